@@ -1,0 +1,85 @@
+//! The packed format, as the GPU reads it. Addresses and offsets count 16-byte blocks.
+
+use bytemuck::{Pod, Zeroable};
+use glam::{IVec3, UVec3, Vec3};
+
+/// The unit of every address and offset: four words.
+pub type Block = [u32; 4];
+
+/// The most triangles in a cluster.
+pub const MAX_TRIANGLES: u32 = 128;
+/// The most vertices in a cluster.
+pub const MAX_VERTICES: u32 = 128;
+/// The most clusters in a group.
+pub const MAX_GROUP_CLUSTERS: u32 = 32;
+/// The most blocks in a page (128 KiB).
+pub const PAGE_BLOCKS: u32 = 8192;
+/// The blocks that a [`Cluster`] takes.
+pub const CLUSTER_BLOCKS: u32 = 3;
+/// The blocks that a [`Group`] takes.
+pub const GROUP_BLOCKS: u32 = 2;
+/// The width of a triangle's corner: a vertex number within its cluster.
+pub const CORNER_BITS: u32 = 7;
+/// The width of each of a normal's two octahedral coordinates.
+pub const NORMAL_BITS: u32 = 10;
+/// Set in [`Cluster::format`] when vertices have colours.
+pub const HAS_COLORS: u32 = 1 << 15;
+/// [`Cluster::finer_group`] of a cluster of source triangles.
+pub const NO_GROUP: u32 = u32::MAX;
+
+/// Up to 128 triangles of one material.
+///
+/// Its data is one string of bits, least significant first, with no padding between parts:
+///
+/// | part | bits each | |
+/// |---|---|---|
+/// | triangles | 3 × 7 | corners |
+/// | positions | the three widths | x, y and z, in grid steps from `origin` |
+/// | normals | 2 × 10 | octahedral about z; a coordinate is `(value - 511) / 511` |
+/// | colours, if any | 4 × 8 | sRGB-encoded red, green and blue, then linear alpha |
+#[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
+#[repr(C)]
+pub struct Cluster {
+    /// The low corner of its box, in grid steps. Every vertex is within ±2²⁴ steps of zero.
+    pub origin: IVec3,
+    /// Bits 0–14: the widths of x, y and z, five bits each. Bit 15: [`HAS_COLORS`].
+    /// Bits 23–30: the grid step, a power of two, where an `f32` keeps its exponent.
+    pub format: u32,
+    /// Bits 0–7: triangles. Bits 8–15: vertices. Bits 16–31: the material slot.
+    pub counts: u32,
+    /// Blocks from this record to its data.
+    pub data: u32,
+    /// The normal cone as four signed bytes over 127: an axis, to be normalised, and the sine of
+    /// the half angle, rounded up. A sine of 127 never culls.
+    pub cone: u32,
+    /// The group of its mesh that was simplified to make it, whose error and sphere are this
+    /// cluster's own; or [`NO_GROUP`].
+    pub finer_group: u32,
+    /// The size of its box, in grid steps.
+    pub extent: UVec3,
+    /// The radius of a sphere about the box's centre that holds every vertex, in mesh units.
+    pub radius: f32,
+}
+
+/// Clusters that were simplified together, and so enter and leave the cut together.
+///
+/// A mesh's groups are sorted by falling `error`.
+#[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
+#[repr(C)]
+pub struct Group {
+    /// The centre of a sphere that holds its clusters, those made from it, and the spheres of
+    /// all finer groups below it.
+    pub center: Vec3,
+    /// That sphere's radius.
+    pub radius: f32,
+    /// How far the clusters made from this group stray from the source, in mesh units. Above
+    /// zero, and at least the error of every finer group below it. `f32::MAX` for a root.
+    pub error: f32,
+    /// The least own error of any cluster in this group or an earlier one.
+    pub least_own_error: f32,
+    /// Where its consecutive [`Cluster`] records start: within its page in a baked mesh, and
+    /// within the pool on the GPU.
+    pub clusters: u32,
+    /// Bits 0–7: clusters. Bits 8–15: the most triangles or vertices that any of them has.
+    pub counts: u32,
+}

@@ -1,0 +1,67 @@
+//! A baked mesh.
+
+use glam::Vec3;
+
+use crate::layout::{Block, Group};
+
+/// A mesh as clusters in pages, ready for the GPU.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct ClusterMesh {
+    pub(crate) bounds: Bounds,
+    pub(crate) groups: Vec<Group>,
+    pub(crate) group_pages: Vec<u32>,
+    pub(crate) pages: Vec<Vec<Block>>,
+    pub(crate) material_slots: u32,
+    pub(crate) triangles: u64,
+    pub(crate) dropped_triangles: u64,
+}
+
+/// What encloses a mesh at every level of detail. All zero for a mesh with no clusters.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Bounds {
+    /// The low corner of the box around every cluster.
+    pub min: Vec3,
+    /// Its high corner.
+    pub max: Vec3,
+    /// The centre of the box around the clusters' spheres.
+    pub center: Vec3,
+    /// The radius about `center` that encloses every cluster's sphere.
+    pub radius: f32,
+}
+
+impl ClusterMesh {
+    /// What encloses the mesh.
+    pub fn bounds(&self) -> Bounds {
+        self.bounds
+    }
+
+    /// The groups, by falling error.
+    pub fn groups(&self) -> &[Group] {
+        &self.groups
+    }
+
+    /// For each group, the page that holds its clusters and their data.
+    pub fn group_pages(&self) -> &[u32] {
+        &self.group_pages
+    }
+
+    /// The pages, coarsest first. Nothing in a page points outside it.
+    pub fn pages(&self) -> &[Vec<Block>] {
+        &self.pages
+    }
+
+    /// One more than the highest material slot in use.
+    pub fn material_slots(&self) -> u32 {
+        self.material_slots
+    }
+
+    /// The source triangles that were kept.
+    pub fn triangles(&self) -> u64 {
+        self.triangles
+    }
+
+    /// The source triangles left out because they were degenerate or not finite.
+    pub fn dropped_triangles(&self) -> u64 {
+        self.dropped_triangles
+    }
+}

@@ -1,0 +1,1 @@
+//! Reversed-Z cameras and the farthest-depth pyramid.

@@ -1,0 +1,1 @@
+//! wgpu plumbing for DriftEngine passes: tiers, kernels, buffers, readback, timing.
