@@ -1,7 +1,33 @@
 //! Meshes, materials and cameras as plain, validated data.
+//!
+//! A [`Mesh`] is a triangle list, and a [`Model`] places meshes and cameras with a tree of
+//! [`Node`]s. Vertices are `f32` and transforms are `f64`, so a small object keeps its shape far
+//! from the origin. Nothing here needs a GPU.
+//!
+//! ```
+//! use driftengine_model::{Material, Model, shapes};
+//! use glam::{DAffine3, DVec3, Vec3};
+//!
+//! let mut model = Model::from_mesh("crate", shapes::cuboid(Vec3::ONE), Material::default());
+//! model.nodes[0].transform = DAffine3::from_translation(DVec3::X * 1e7);
+//! model.validate()?;
+//!
+//! assert_eq!(model.triangles(), 12);
+//! assert_eq!(model.bounds().unwrap().max.x, 10_000_000.5);
+//! # Ok::<(), driftengine_model::ModelError>(())
+//! ```
 
+mod bounds;
+mod camera;
 mod material;
 mod mesh;
+mod model;
+mod node;
+pub mod shapes;
 
+pub use bounds::Bounds;
+pub use camera::{Camera, PlacedCamera, Projection};
 pub use material::Material;
-pub use mesh::{Mesh, MeshError};
+pub use mesh::{MAX_COORDINATE, Mesh, MeshError, is_drawable};
+pub use model::{Model, ModelError, ModelMesh, Placement};
+pub use node::Node;

@@ -2,16 +2,33 @@
 
 use glam::{Vec3, Vec4};
 
+/// The largest coordinate that is drawn. Beyond it, squared lengths overflow an `f32`.
+pub const MAX_COORDINATE: f32 = 1e18;
+
+/// Whether a position is finite and within [`MAX_COORDINATE`]. A triangle that has any other
+/// corner is dropped when the mesh is baked.
+pub fn is_drawable(position: Vec3) -> bool {
+    position.abs().cmple(Vec3::splat(MAX_COORDINATE)).all()
+}
+
 /// An indexed triangle list. Front faces wind counter-clockwise.
+///
+/// Only positions and indices are required. An absent attribute takes no memory:
+///
+/// | attribute | one for each | when absent |
+/// |---|---|---|
+/// | `material_slots` | triangle | slot 0 |
+/// | `normals` | vertex | generated, as `flat_shaded` says |
+/// | `colors` | vertex | opaque white |
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Mesh {
     /// One for each vertex.
     pub positions: Vec<Vec3>,
     /// Three for each triangle.
     pub indices: Vec<u32>,
-    /// For each triangle, which of an instance's materials it takes. When absent, the first.
+    /// For each triangle, which of an instance's materials it takes.
     pub material_slots: Option<Vec<u16>>,
-    /// One for each vertex. When absent, they are generated.
+    /// One for each vertex, of any length. A zero normal is generated like an absent one.
     pub normals: Option<Vec<Vec3>>,
     /// Whether generated normals are those of the faces, as glTF asks. Otherwise they are smooth
     /// except across sharp edges.
@@ -22,7 +39,35 @@ pub struct Mesh {
 
 /// Why a mesh is not well formed.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
-pub enum MeshError {}
+#[non_exhaustive]
+pub enum MeshError {
+    /// The indices stop in the middle of a triangle.
+    #[error("`indices` has length {length}, but should have a multiple of 3")]
+    PartialTriangle {
+        /// The number of indices.
+        length: usize,
+    },
+    /// An attribute does not have one entry for each vertex or triangle.
+    #[error("`{array}` has length {length}, but should have length {expected}")]
+    Length {
+        /// The name of the field.
+        array: &'static str,
+        /// Its length.
+        length: usize,
+        /// The length it should have.
+        expected: usize,
+    },
+    /// An index names a vertex that does not exist.
+    #[error("triangle {triangle} uses vertex {index}, but there are {vertices} vertices")]
+    IndexOutOfRange {
+        /// The first triangle at fault.
+        triangle: usize,
+        /// The index that it holds.
+        index: u32,
+        /// The number of positions.
+        vertices: usize,
+    },
+}
 
 impl Mesh {
     /// A mesh with no optional attribute.
@@ -30,8 +75,47 @@ impl Mesh {
         Self { positions, indices, ..Self::default() }
     }
 
+    /// The number of triangles, degenerate ones included.
+    pub fn triangle_count(&self) -> usize {
+        self.indices.len() / 3
+    }
+
+    /// How many materials an instance needs: one more than the highest slot.
+    pub fn slot_count(&self) -> usize {
+        let highest = self.material_slots.iter().flatten().copied().max();
+        usize::from(highest.unwrap_or(0)) + 1
+    }
+
     /// Checks the arrays' lengths and the indices' range.
+    ///
+    /// Degenerate triangles and positions that fail [`is_drawable`] are valid: scans are full of
+    /// them, and the baker drops and counts them.
     pub fn validate(&self) -> Result<(), MeshError> {
-        Ok(())
+        if !self.indices.len().is_multiple_of(3) {
+            return Err(MeshError::PartialTriangle { length: self.indices.len() });
+        }
+        let vertices = self.positions.len();
+        check_length("material_slots", &self.material_slots, self.triangle_count())?;
+        check_length("normals", &self.normals, vertices)?;
+        check_length("colors", &self.colors, vertices)?;
+        match self.indices.iter().position(|&index| index as usize >= vertices) {
+            Some(at) => Err(MeshError::IndexOutOfRange {
+                triangle: at / 3,
+                index: self.indices[at],
+                vertices,
+            }),
+            None => Ok(()),
+        }
+    }
+}
+
+fn check_length<T>(
+    array: &'static str,
+    values: &Option<Vec<T>>,
+    expected: usize,
+) -> Result<(), MeshError> {
+    match values.as_ref().map(Vec::len) {
+        Some(length) if length != expected => Err(MeshError::Length { array, length, expected }),
+        _ => Ok(()),
     }
 }
