@@ -1,6 +1,11 @@
 //! Bakes meshes into packed clusters with a crack-free LOD graph.
 
+mod attribute;
+mod bake;
+mod decode;
 pub mod layout;
 mod packed;
 
+pub use bake::BakeError;
+pub use decode::ClusterRef;
 pub use packed::{Bounds, ClusterMesh};

@@ -2,6 +2,7 @@
 
 use glam::Vec3;
 
+use crate::ClusterRef;
 use crate::layout::{Block, Group};
 
 /// A mesh as clusters in pages, ready for the GPU.
@@ -48,6 +49,21 @@ impl ClusterMesh {
     /// The pages, coarsest first. Nothing in a page points outside it.
     pub fn pages(&self) -> &[Vec<Block>] {
         &self.pages
+    }
+
+    /// The clusters of one of the [`groups`](Self::groups).
+    ///
+    /// # Panics
+    /// If there is no such group.
+    pub fn clusters(&self, group: usize) -> impl Iterator<Item = ClusterRef<'_>> {
+        let page = &self.pages[self.group_pages[group] as usize];
+        self.groups[group].cluster_addresses().map(|address| ClusterRef::new(page, address))
+    }
+
+    /// What its pages and groups take on the GPU.
+    pub fn bytes(&self) -> u64 {
+        let pages: usize = self.pages.iter().map(|page| size_of_val(page.as_slice())).sum();
+        (pages + size_of_val(self.groups.as_slice())) as u64
     }
 
     /// One more than the highest material slot in use.

@@ -1,0 +1,56 @@
+//! Normals and colours to and from their packed bits.
+
+use std::sync::LazyLock;
+
+use glam::{Vec2, Vec2Swizzles, Vec3, Vec3Swizzles, Vec4};
+
+use crate::layout::NORMAL_BITS;
+
+pub(crate) const COLOR_BITS: u32 = 32;
+pub(crate) const WHITE: u32 = u32::MAX;
+
+/// The code of an octahedral coordinate of zero, which makes the six axes exact.
+const NORMAL_ZERO: f32 = ((1 << (NORMAL_BITS - 1)) - 1) as f32;
+
+/// Packs a direction of any length. Zero becomes +z.
+pub(crate) fn encode_normal(normal: Vec3) -> u32 {
+    let length = normal.abs().element_sum();
+    let normal = if length > 0.0 { normal / length } else { Vec3::Z };
+    let flat = if normal.z < 0.0 { fold(normal.xy()) } else { normal.xy() };
+    let code = (flat * NORMAL_ZERO + (NORMAL_ZERO + 0.5)).as_uvec2();
+    code.x | code.y << NORMAL_BITS
+}
+
+pub(crate) fn decode_normal(bits: u32) -> Vec3 {
+    let code = Vec2::new((bits & ((1 << NORMAL_BITS) - 1)) as f32, (bits >> NORMAL_BITS) as f32);
+    let flat = (code - NORMAL_ZERO) / NORMAL_ZERO;
+    let z = 1.0 - flat.abs().element_sum();
+    (if z < 0.0 { fold(flat) } else { flat }).extend(z).normalize()
+}
+
+/// Swaps the octahedron's lower half with the corners of the square.
+fn fold(flat: Vec2) -> Vec2 {
+    (1.0 - flat.yx().abs()).copysign(flat)
+}
+
+/// Packs linear RGBA, clamped to 0..1. NaN becomes 0.
+pub(crate) fn encode_color(color: Vec4) -> u32 {
+    static BOUNDARIES: LazyLock<[f32; 255]> =
+        LazyLock::new(|| std::array::from_fn(|code| srgb_to_linear(code as f32 + 0.5)));
+    let channel = |linear: f32| BOUNDARIES.partition_point(|&boundary| boundary <= linear) as u8;
+    let alpha = (color.w * 255.0 + 0.5) as u8;
+    u32::from_le_bytes([channel(color.x), channel(color.y), channel(color.z), alpha])
+}
+
+pub(crate) fn decode_color(bits: u32) -> Vec4 {
+    static LINEAR: LazyLock<[f32; 256]> =
+        LazyLock::new(|| std::array::from_fn(|code| srgb_to_linear(code as f32)));
+    let [red, green, blue, alpha] = bits.to_le_bytes().map(usize::from);
+    Vec4::new(LINEAR[red], LINEAR[green], LINEAR[blue], alpha as f32 / 255.0)
+}
+
+fn srgb_to_linear(code: f32) -> f32 {
+    let encoded = f64::from(code) / 255.0;
+    (if encoded <= 0.04045 { encoded / 12.92 } else { ((encoded + 0.055) / 1.055).powf(2.4) })
+        as f32
+}

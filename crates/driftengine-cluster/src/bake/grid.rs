@@ -1,0 +1,84 @@
+//! The power-of-two grid that all of a mesh's vertices lie on.
+//!
+//! Everything after quantising works in grid steps, so a mesh's scale cannot overflow the maths,
+//! and scaling it by a power of two changes nothing but the step.
+
+use glam::{DVec3, IVec3, Vec3};
+use rayon::prelude::*;
+
+use super::patch::TASK;
+
+/// Every coordinate is within this many steps of zero, so an `f32` holds it exactly.
+pub(super) const MAX_STEPS: i32 = 1 << 24;
+/// Rounding moves a vertex by at most √3/2 steps, which must be 1/16,000 of the size or less.
+const FEWEST_STEPS_ACROSS: f64 = 13_857.0;
+const MOST_STEPS_ACROSS: f64 = (1 << 22) as f64;
+/// Below this many triangles memory matters less, and the grid grows finer.
+const LARGE_MESH: f64 = 600_000.0;
+const STEPS_IN_SHORT_EDGE: f64 = 8.0;
+const SAMPLED_TRIANGLES: usize = 4096;
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Grid {
+    /// In mesh units.
+    pub step: f32,
+    /// The longest side of the mesh's box, in steps.
+    pub size: f32,
+}
+
+impl Grid {
+    /// The grid for some triangles, all of whose positions are finite.
+    pub fn fit(triangles: &[u32], corners: impl Fn(u32) -> [Vec3; 3] + Sync) -> Self {
+        if triangles.is_empty() {
+            return Self { step: 1.0, size: 0.0 };
+        }
+        let (min, max) = triangles
+            .par_iter()
+            .with_min_len(TASK)
+            .map(|&triangle| corners(triangle))
+            .map(|[a, b, c]| (a.min(b).min(c), a.max(b).max(c)))
+            .reduce(|| (Vec3::MAX, Vec3::MIN), |a, b| (a.0.min(b.0), a.1.max(b.1)));
+        let size = (max.as_dvec3() - min.as_dvec3()).max_element();
+
+        let stride = triangles.len().div_ceil(SAMPLED_TRIANGLES);
+        let sample = triangles.iter().step_by(stride).map(|&triangle| corners(triangle));
+        let for_edges = short_edge(sample) / STEPS_IN_SHORT_EDGE;
+        let smallness = (LARGE_MESH / triangles.len() as f64).max(1.0);
+        let for_size = size / (FEWEST_STEPS_ACROSS * smallness * smallness);
+        let wanted = power_of_two_below(for_size.min(for_edges).max(size / MOST_STEPS_ACROSS));
+
+        // The spacing of `f32` values at the farthest coordinate: any finer would not fit.
+        let farthest = f64::from(min.abs().max(max.abs()).max_element());
+        let finest = power_of_two_below(farthest) * 2.0 / f64::from(MAX_STEPS);
+        let step = wanted.max(finest).max(f64::from(4.0 * f32::MIN_POSITIVE));
+        Self { step: step as f32, size: (size / step) as f32 }
+    }
+
+    /// A position in steps, not yet rounded.
+    pub fn in_steps(self, position: Vec3) -> Vec3 {
+        position * self.step.recip()
+    }
+
+    pub fn quantize(self, position: Vec3) -> IVec3 {
+        nearest_step(self.in_steps(position).as_dvec3())
+    }
+}
+
+pub(super) fn nearest_step(steps: DVec3) -> IVec3 {
+    let rounded = (steps + DVec3::splat(0.5).copysign(steps)).as_ivec3();
+    rounded.clamp(IVec3::splat(-MAX_STEPS), IVec3::splat(MAX_STEPS))
+}
+
+/// The length that a tenth of the edges fall below. Scans always have a few far shorter ones.
+fn short_edge(triangles: impl Iterator<Item = [Vec3; 3]>) -> f64 {
+    let mut lengths: Vec<f64> = triangles
+        .map(|corners| corners.map(Vec3::as_dvec3))
+        .flat_map(|[a, b, c]| [a.distance(b), b.distance(c), c.distance(a)])
+        .collect();
+    let tenth = lengths.len() / 10;
+    *lengths.select_nth_unstable_by(tenth, f64::total_cmp).1
+}
+
+fn power_of_two_below(value: f64) -> f64 {
+    f64::from_bits(value.to_bits() & f64::INFINITY.to_bits())
+}

@@ -1,0 +1,66 @@
+//! From a source mesh to a packed one.
+
+mod encode;
+mod grid;
+#[cfg(feature = "bake")]
+mod lod;
+mod normals;
+mod pages;
+mod patch;
+mod source;
+mod sphere;
+mod split;
+mod weld;
+
+use driftengine_model::{Mesh, MeshError};
+
+use crate::ClusterMesh;
+use source::Source;
+
+/// Why a mesh cannot be baked.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+pub enum BakeError {
+    /// Its arrays do not agree.
+    #[error(transparent)]
+    Invalid(#[from] MeshError),
+    /// Its vertices or indices cannot be numbered in 32 bits.
+    #[error("the mesh has {0} vertices or indices, and must have fewer than 2^32 - 1")]
+    TooLarge(usize),
+}
+
+impl ClusterMesh {
+    /// Cuts a mesh into clusters and, with the `bake` feature, builds its levels of detail.
+    ///
+    /// Triangles with an unusable position, or with two corners in one place, are
+    /// [dropped](Self::dropped_triangles). The work runs on the current rayon pool, and the result
+    /// does not depend on the pool's size.
+    ///
+    /// # Errors
+    /// If [`Mesh::validate`] fails, or the mesh is too large to index.
+    pub fn bake(mesh: &Mesh) -> Result<Self, BakeError> {
+        mesh.validate()?;
+        let longest = mesh.positions.len().max(mesh.indices.len());
+        if longest >= u32::MAX as usize {
+            return Err(BakeError::TooLarge(longest));
+        }
+
+        let source = Source::new(mesh);
+        let grid = source.grid;
+        let patches = source.into_patches();
+        let triangles = patches.iter().map(|patch| patch.triangles.len() as u64).sum();
+        let slots = patches.iter().map(|patch| u32::from(patch.slot) + 1).max();
+
+        #[cfg(feature = "bake")]
+        let groups = lod::build(patches, grid, mesh.positions.len());
+        #[cfg(not(feature = "bake"))]
+        let groups = encode::roots(&patches, grid);
+
+        Ok(Self {
+            material_slots: slots.unwrap_or(0),
+            triangles,
+            dropped_triangles: mesh.indices.len() as u64 / 3 - triangles,
+            ..pages::lay_out(groups)
+        })
+    }
+}

@@ -1,0 +1,108 @@
+//! The caller's mesh, cleaned, quantised and welded.
+
+use driftengine_model::{Mesh, is_drawable};
+use glam::{IVec3, Vec3};
+use rayon::prelude::*;
+
+use super::grid::Grid;
+use super::normals::{self, given_normal};
+use super::patch::{Patch, TASK, Vertex};
+use super::split::{Triangles, split};
+use super::weld::weld;
+use crate::attribute::{WHITE, encode_color, encode_normal};
+
+pub(super) struct Source<'a> {
+    pub mesh: &'a Mesh,
+    pub grid: Grid,
+    /// The triangles that were not dropped.
+    pub kept: Vec<u32>,
+    /// For each vertex, its [`Vertex::point`].
+    pub points: Vec<u32>,
+    positions: Vec<IVec3>,
+    /// For each corner; empty if the mesh's own normals or those of its faces are enough.
+    smooth_normals: Vec<u32>,
+}
+
+impl<'a> Source<'a> {
+    pub fn new(mesh: &'a Mesh) -> Self {
+        let corners = |triangle| indices(mesh, triangle).map(|vertex| mesh.positions[vertex]);
+        let all = (0..(mesh.indices.len() / 3) as u32).into_par_iter().with_min_len(TASK);
+        let usable: Vec<u32> = all
+            .filter(|&triangle| corners(triangle).into_iter().all(is_drawable))
+            .filter(|&triangle| distinct(corners(triangle)))
+            .collect();
+
+        let grid = Grid::fit(&usable, corners);
+        let vertices = mesh.positions.par_iter().with_min_len(TASK);
+        let positions: Vec<IVec3> = vertices.map(|&position| grid.quantize(position)).collect();
+        let points = weld(positions.len(), |vertex| positions[vertex as usize]);
+
+        // Three distinct corners on a line stay: such a triangle seals a T-junction.
+        let kept = (usable.into_par_iter().with_min_len(TASK))
+            .filter(|&triangle| distinct(indices(mesh, triangle).map(|vertex| points[vertex])))
+            .collect();
+
+        let mut source = Self { mesh, grid, kept, points, positions, smooth_normals: Vec::new() };
+        let lacks_normals = mesh.normals.as_ref().is_none_or(|normals| {
+            normals.par_iter().with_min_len(TASK).any(|&normal| given_normal(normal).is_none())
+        });
+        if lacks_normals && !mesh.flat_shaded {
+            source.smooth_normals = normals::smooth(&source);
+        }
+        source
+    }
+
+    /// The clusters of full detail.
+    pub fn into_patches(mut self) -> Vec<Patch> {
+        let kept = std::mem::take(&mut self.kept);
+        split(&self, kept)
+    }
+
+    /// A vertex's position in steps before rounding, which gives better normals.
+    pub fn exact_position(&self, vertex: usize) -> Vec3 {
+        self.grid.in_steps(self.mesh.positions[vertex])
+    }
+
+    fn generated_normal(&self, triangle: u32, corner: usize) -> u32 {
+        if self.mesh.flat_shaded {
+            let [a, b, c] = indices(self.mesh, triangle).map(|vertex| self.exact_position(vertex));
+            encode_normal((b - a).cross(c - a))
+        } else {
+            self.smooth_normals[3 * triangle as usize + corner]
+        }
+    }
+}
+
+impl Triangles for Source<'_> {
+    fn positions(&self, triangle: u32) -> [IVec3; 3] {
+        indices(self.mesh, triangle).map(|vertex| self.positions[vertex])
+    }
+
+    fn vertices(&self, triangle: u32) -> [Vertex; 3] {
+        let Mesh { normals, colors, .. } = self.mesh;
+        let indices = indices(self.mesh, triangle);
+        std::array::from_fn(|corner| {
+            let vertex = indices[corner];
+            let given = normals.as_ref().and_then(|normals| given_normal(normals[vertex]));
+            Vertex {
+                position: self.positions[vertex],
+                point: self.points[vertex],
+                normal: given
+                    .map_or_else(|| self.generated_normal(triangle, corner), encode_normal),
+                color: colors.as_ref().map_or(WHITE, |colors| encode_color(colors[vertex])),
+            }
+        })
+    }
+
+    fn slot(&self, triangle: u32) -> u16 {
+        self.mesh.material_slots.as_ref().map_or(0, |slots| slots[triangle as usize])
+    }
+}
+
+pub(super) fn indices(mesh: &Mesh, triangle: u32) -> [usize; 3] {
+    mesh.indices.as_chunks::<3>().0[triangle as usize].map(|index| index as usize)
+}
+
+fn distinct<T: PartialEq>([a, b, c]: [T; 3]) -> bool {
+    a != b && b != c && c != a
+}

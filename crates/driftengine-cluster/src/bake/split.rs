@@ -1,0 +1,91 @@
+//! Cuts triangles into full, compact clusters by repeated bisection.
+
+use glam::{IVec3, Vec3};
+use rayon::prelude::*;
+
+use super::patch::{Patch, Vertex};
+use crate::layout::{MAX_TRIANGLES, MAX_VERTICES};
+
+/// Runs longer than this are halved in parallel, near their median.
+const PARALLEL_RUN: usize = 1 << 16;
+const PIVOT_SAMPLES: usize = 512;
+
+/// Numbered triangles to cut up.
+pub(super) trait Triangles: Sync {
+    fn positions(&self, triangle: u32) -> [IVec3; 3];
+    fn vertices(&self, triangle: u32) -> [Vertex; 3];
+    fn slot(&self, triangle: u32) -> u16;
+}
+
+/// Clusters that hold each of `triangles` once.
+pub(super) fn split(source: &impl Triangles, mut triangles: Vec<u32>) -> Vec<Patch> {
+    if triangles.len() > PARALLEL_RUN {
+        let (low, high) = halve(source, triangles);
+        let (mut low, high) = rayon::join(|| split(source, low), || split(source, high));
+        low.extend(high);
+        return low;
+    }
+    triangles.sort_by_key(|&triangle| source.slot(triangle));
+    let mut patches = Vec::new();
+    for run in triangles.chunk_by(|&a, &b| source.slot(a) == source.slot(b)) {
+        let mut items: Vec<Item> =
+            run.iter().map(|&triangle| Item::new(source, triangle)).collect();
+        bisect(source, &mut items, MAX_TRIANGLES as usize, &mut patches);
+    }
+    patches
+}
+
+/// A triangle, placed by the low corner of its box. All triangles that touch a vertex below a
+/// plane then fall on one side, so the cut follows edges where centroids would leave a saw.
+#[derive(Clone, Copy)]
+struct Item {
+    place: IVec3,
+    triangle: u32,
+}
+
+impl Item {
+    fn new(source: &impl Triangles, triangle: u32) -> Self {
+        let [a, b, c] = source.positions(triangle);
+        Self { place: a.min(b).min(c), triangle }
+    }
+
+    fn key(self, axis: usize) -> i64 {
+        i64::from(self.place[axis]) << 32 | i64::from(self.triangle)
+    }
+}
+
+fn halve(source: &impl Triangles, triangles: Vec<u32>) -> (Vec<u32>, Vec<u32>) {
+    let stride = triangles.len() / PIVOT_SAMPLES;
+    let mut sample: Vec<Item> =
+        triangles.iter().step_by(stride).map(|&triangle| Item::new(source, triangle)).collect();
+    let axis = widest_axis(&sample);
+    let middle = sample.len() / 2;
+    let pivot = sample.select_nth_unstable_by_key(middle, |item| item.key(axis)).1.key(axis);
+    triangles.into_par_iter().partition(|&triangle| Item::new(source, triangle).key(axis) < pivot)
+}
+
+/// Splits at multiples of `capacity`, so that only the last cluster is short.
+fn bisect(source: &impl Triangles, items: &mut [Item], capacity: usize, patches: &mut Vec<Patch>) {
+    let mut capacity = capacity;
+    if items.len() <= capacity {
+        let vertices = items.iter().map(|item| source.vertices(item.triangle));
+        if let Some(patch) = Patch::gather(source.slot(items[0].triangle), vertices) {
+            return patches.push(patch);
+        }
+        capacity = items.len().div_ceil(2).max(MAX_VERTICES as usize / 3);
+    }
+    let axis = widest_axis(items);
+    let middle = items.len().div_ceil(capacity) / 2 * capacity;
+    items.select_nth_unstable_by_key(middle, |item| item.key(axis));
+    let (low, high) = items.split_at_mut(middle);
+    bisect(source, low, capacity, patches);
+    bisect(source, high, capacity, patches);
+}
+
+fn widest_axis(items: &[Item]) -> usize {
+    let (sum, squares) = items.iter().fold((Vec3::ZERO, Vec3::ZERO), |(sum, squares), item| {
+        let offset = (item.place - items[0].place).as_vec3();
+        (sum + offset, squares + offset * offset)
+    });
+    (squares - sum * sum / items.len() as f32).max_position()
+}
