@@ -1,0 +1,141 @@
+//! Bringing results back to the CPU: later, without stalling; or now, for tools and tests.
+
+use std::sync::{Arc, Mutex, PoisonError, mpsc};
+
+use bytemuck::Pod;
+use wgpu::BufferUsages as Usage;
+
+use crate::buffer;
+
+/// The device failed before a result came back.
+#[derive(Clone, Debug, thiserror::Error)]
+#[error("reading from the GPU failed: {0}")]
+pub struct ReadbackError(String);
+
+/// Copies of a `T` on the GPU, each arriving with its `Tag` some frames after it was asked for.
+#[derive(Debug)]
+pub struct Readback<T, Tag> {
+    spare: Vec<wgpu::Buffer>,
+    arrived: Arc<Mutex<Vec<(wgpu::Buffer, Tag)>>>,
+    value: std::marker::PhantomData<T>,
+}
+
+impl<T, Tag> Default for Readback<T, Tag> {
+    fn default() -> Self {
+        Self { spare: Vec::new(), arrived: Arc::default(), value: std::marker::PhantomData }
+    }
+}
+
+impl<T: Pod, Tag: Send + 'static> Readback<T, Tag> {
+    /// Records a copy of the `T` at the start of `source`.
+    pub fn request(
+        &mut self,
+        device: &wgpu::Device,
+        encoder: &mut wgpu::CommandEncoder,
+        source: &wgpu::Buffer,
+        tag: Tag,
+    ) {
+        let size = size_of::<T>() as u64;
+        let copy = self.spare.pop().unwrap_or_else(|| staging(device, size));
+        encoder.copy_buffer_to_buffer(source, 0, &copy, 0, size);
+        let (arrived, mapped) = (self.arrived.clone(), copy.clone());
+        encoder.map_buffer_on_submit(&copy, wgpu::MapMode::Read, .., move |result| {
+            if result.is_ok() {
+                arrived.lock().unwrap_or_else(PoisonError::into_inner).push((mapped, tag));
+            }
+        });
+    }
+
+    /// The newest copy that has arrived since the last call. Copies arrive when the device is
+    /// polled or the queue is submitted to.
+    pub fn take_newest(&mut self) -> Option<(T, Tag)> {
+        let arrived =
+            std::mem::take(&mut *self.arrived.lock().unwrap_or_else(PoisonError::into_inner));
+        let mut newest = None;
+        for (copy, tag) in arrived {
+            let Ok(bytes) = copy.get_mapped_range(..) else { continue };
+            newest = Some((bytemuck::pod_read_unaligned(&bytes), tag));
+            drop(bytes);
+            copy.unmap();
+            self.spare.push(copy);
+        }
+        newest
+    }
+}
+
+fn staging(device: &wgpu::Device, size: u64) -> wgpu::Buffer {
+    buffer::zeroed(device, "readback", size, Usage::COPY_DST | Usage::MAP_READ)
+}
+
+/// Waits until everything submitted has run.
+pub fn wait(device: &wgpu::Device) -> Result<(), ReadbackError> {
+    device.poll(wgpu::PollType::wait_indefinitely()).map(drop).map_err(failed)
+}
+
+/// Waits for the whole of `source`, which needs `COPY_SRC`.
+pub fn read_buffer<T: Pod>(
+    device: &wgpu::Device,
+    queue: &wgpu::Queue,
+    source: &wgpu::Buffer,
+) -> Result<Vec<T>, ReadbackError> {
+    let size = source.size() - source.size() % size_of::<T>() as u64;
+    let copy = staging(device, size);
+    let mut encoder = device.create_command_encoder(&Default::default());
+    encoder.copy_buffer_to_buffer(source, 0, &copy, 0, size);
+    Ok(bytemuck::pod_collect_to_vec(&finish(device, queue, encoder, &copy)?))
+}
+
+/// Waits for the texels of an uncompressed 2D `texture`, row by row. It needs `COPY_SRC`, and a
+/// `T` is one texel.
+pub fn read_texture<T: Pod>(
+    device: &wgpu::Device,
+    queue: &wgpu::Queue,
+    texture: &wgpu::Texture,
+) -> Result<Vec<T>, ReadbackError> {
+    let row = texture.width() * size_of::<T>() as u32;
+    let pitch = row.next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);
+    // A large picture can be more than one buffer may hold.
+    let band = (device.limits().max_buffer_size / u64::from(pitch)).min(4096) as u32;
+    let mut texels = Vec::with_capacity(texture.width() as usize * texture.height() as usize);
+    for y in (0..texture.height()).step_by(band as usize) {
+        let height = band.min(texture.height() - y);
+        let copy = staging(device, u64::from(pitch) * u64::from(height));
+        let layout =
+            wgpu::TexelCopyBufferLayout { bytes_per_row: Some(pitch), ..Default::default() };
+        let mut encoder = device.create_command_encoder(&Default::default());
+        encoder.copy_texture_to_buffer(
+            wgpu::TexelCopyTextureInfo {
+                origin: wgpu::Origin3d { x: 0, y, z: 0 },
+                ..texture.as_image_copy()
+            },
+            wgpu::TexelCopyBufferInfo { buffer: &copy, layout },
+            wgpu::Extent3d { height, ..texture.size() },
+        );
+        for padded in finish(device, queue, encoder, &copy)?.chunks(pitch as usize) {
+            texels.extend(bytemuck::pod_collect_to_vec::<u8, T>(&padded[..row as usize]));
+        }
+    }
+    Ok(texels)
+}
+
+fn finish(
+    device: &wgpu::Device,
+    queue: &wgpu::Queue,
+    encoder: wgpu::CommandEncoder,
+    copy: &wgpu::Buffer,
+) -> Result<wgpu::BufferView, ReadbackError> {
+    let (sender, receiver) = mpsc::channel();
+    encoder.map_buffer_on_submit(copy, wgpu::MapMode::Read, .., move |result| {
+        // The receiver is gone only if waiting has already failed.
+        sender.send(result).ok();
+    });
+    queue.submit([encoder.finish()]);
+    wait(device)?;
+    // Another thread's poll may be the one that runs the callback.
+    receiver.recv().map_err(failed)?.map_err(failed)?;
+    copy.get_mapped_range(..).map_err(failed)
+}
+
+fn failed(cause: impl ToString) -> ReadbackError {
+    ReadbackError(cause.to_string())
+}

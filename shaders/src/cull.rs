@@ -1,0 +1,5 @@
+//! The programs of `driftengine-cull`.
+
+use crate::Program;
+
+pub(crate) const PROGRAMS: &[Program] = &[];

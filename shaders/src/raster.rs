@@ -1,0 +1,5 @@
+//! The programs of `driftengine-raster`.
+
+use crate::Program;
+
+pub(crate) const PROGRAMS: &[Program] = &[];

@@ -1,0 +1,5 @@
+//! The programs of `driftengine-shade`.
+
+use crate::Program;
+
+pub(crate) const PROGRAMS: &[Program] = &[];
