@@ -1,1 +1,95 @@
-//! Reads glTF, OBJ, PLY and STL files.
+//! Reads glTF, GLB, OBJ, PLY and STL files into a validated [`Model`].
+//!
+//! [`load`] reads a file and those it refers to, and [`load_bytes`] reads one from memory. Both
+//! use rayon's thread pool. Bad input gives an [`ImportError`], never a panic.
+//!
+//! ```
+//! let obj = b"v 0 0 0\nv 2 0 0\nv 2 1 0\nv 0 1 0\nf 1 2 3 4\nl 1 3\n";
+//! let imported = driftengine_import::load_bytes("card.obj", obj)?;
+//! assert_eq!(imported.model.triangles(), 2);
+//! assert_eq!(imported.warnings, ["lines are left out"]);
+//!
+//! let error = driftengine_import::load_bytes("card.obj", b"v 0 0 zero").unwrap_err();
+//! assert_eq!(error.to_string(), "card.obj: line 1: expected a number, found `zero`");
+//! # Ok::<(), driftengine_import::ImportError>(())
+//! ```
+//!
+//! # Features
+//!
+//! Both are on by default.
+//!
+//! - `meshopt`: glTF with meshopt compression. It needs a C++ compiler.
+//! - `draco`: glTF with Draco compression.
+
+mod context;
+mod error;
+mod faces;
+mod gltf;
+mod limits;
+mod obj;
+mod ply;
+mod stl;
+mod surface;
+mod text;
+
+use std::path::Path;
+
+use driftengine_model::Model;
+
+use context::Context;
+pub use error::{Cause, ImportError};
+
+/// What a file holds.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Imported {
+    /// It passes [`Model::validate`] and has at least one triangle.
+    pub model: Model,
+    /// One line for each kind of thing that was left out. They do not name the file.
+    pub warnings: Vec<String>,
+}
+
+/// Reads a file, with the buffers or material libraries that it names.
+///
+/// The extension picks the format, in either case: `gltf`, `glb`, `obj`, `ply` or `stl`.
+pub fn load(path: impl AsRef<Path>) -> Result<Imported, ImportError> {
+    let path = path.as_ref();
+    let read = || {
+        let reader = reader_for(path)?;
+        import(reader, &std::fs::read(path)?, Context::new(path, path.parent()))
+    };
+    read().map_err(|cause| ImportError { path: path.into(), cause })
+}
+
+/// Reads a file from memory. `name` picks the format as in [`load`], and appears in errors.
+///
+/// The disk is never touched, so any other file that this one names counts as missing.
+pub fn load_bytes(name: impl AsRef<Path>, bytes: &[u8]) -> Result<Imported, ImportError> {
+    let name = name.as_ref();
+    reader_for(name)
+        .and_then(|reader| import(reader, bytes, Context::new(name, None)))
+        .map_err(|cause| ImportError { path: name.into(), cause })
+}
+
+type Reader = fn(&[u8], &mut Context) -> Result<Model, Cause>;
+
+fn reader_for(path: &Path) -> Result<Reader, Cause> {
+    match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
+        Some("gltf" | "glb") => Ok(gltf::read),
+        Some("obj") => Ok(obj::read),
+        Some("ply") => Ok(ply::read),
+        Some("stl") => Ok(stl::read),
+        _ => Err(Cause::UnknownFormat),
+    }
+}
+
+fn import(reader: Reader, bytes: &[u8], mut context: Context) -> Result<Imported, Cause> {
+    if bytes.is_empty() {
+        return Err(error::malformed!("the file is empty"));
+    }
+    let model = reader(bytes, &mut context)?;
+    model.validate().map_err(|error| error::malformed!("{error}"))?;
+    if model.triangles() == 0 {
+        return Err(Cause::NoTriangles);
+    }
+    Ok(Imported { model, warnings: context.into_warnings() })
+}

@@ -1,0 +1,89 @@
+//! A document with its buffer views, decompressed.
+
+use std::borrow::Cow;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use rayon::prelude::*;
+
+use super::schema::{BufferView, Document, item};
+use crate::error::{Cause, malformed};
+
+pub(super) struct Data<'a> {
+    pub document: &'a Document,
+    pub budget: Budget,
+    views: Vec<Cow<'a, [u8]>>,
+}
+
+impl<'a> Data<'a> {
+    pub fn new(
+        document: &'a Document,
+        buffers: &'a [Cow<[u8]>],
+        json_bytes: usize,
+    ) -> Result<Self, Cause> {
+        let buffer_bytes: usize = buffers.iter().map(|buffer| buffer.len()).sum();
+        let budget = Budget::for_input(json_bytes + buffer_bytes);
+        let read = |view: &BufferView| {
+            #[cfg(feature = "meshopt")]
+            if let Some(compressed) = &view.extensions.compressed {
+                return compressed.decode(buffers, &budget).map(Cow::Owned);
+            }
+            range(buffers, view.buffer, view.byte_offset, view.byte_length).map(Cow::Borrowed)
+        };
+        let views: Vec<_> = document.buffer_views.par_iter().map(read).collect();
+        let views = (views.into_iter().enumerate())
+            .map(|(at, view)| view.map_err(|cause| cause.within(format!("buffer view {at}"))))
+            .collect::<Result<_, _>>()?;
+        Ok(Self { document, budget, views })
+    }
+
+    pub fn view(&self, index: usize) -> Result<&[u8], Cause> {
+        item(&self.views, index, "buffer view").map(|view| &**view)
+    }
+}
+
+pub(super) fn range<'a>(
+    buffers: &'a [Cow<[u8]>],
+    buffer: usize,
+    offset: usize,
+    length: usize,
+) -> Result<&'a [u8], Cause> {
+    let bytes = item(buffers, buffer, "buffer")?;
+    (bytes.get(offset..).and_then(|rest| rest.get(..length)))
+        .ok_or_else(|| malformed!("it ends past the {} bytes of buffer {buffer}", bytes.len()))
+}
+
+/// How much memory a file may unpack into.
+///
+/// Checking counts against buffers is not enough in glTF: an accessor needs no buffer, streams
+/// are compressed, and any number of primitives may share the same bytes.
+pub(super) struct Budget {
+    limit: usize,
+    left: AtomicUsize,
+}
+
+impl Budget {
+    const ALLOWANCE: usize = 256 << 20;
+    const EXPANSION: usize = 256;
+
+    fn for_input(bytes: usize) -> Self {
+        let limit = bytes.saturating_mul(Self::EXPANSION).saturating_add(Self::ALLOWANCE);
+        Self { limit, left: AtomicUsize::new(limit) }
+    }
+
+    #[cfg(feature = "draco")]
+    pub fn left(&self) -> usize {
+        self.left.load(Ordering::Relaxed)
+    }
+
+    /// Call before allocating `count` items of `size` bytes.
+    pub fn spend(&self, count: usize, size: usize) -> Result<(), Cause> {
+        let spend = |left: usize| left.checked_sub(count.checked_mul(size)?);
+        match self.left.fetch_update(Ordering::Relaxed, Ordering::Relaxed, spend) {
+            Ok(_) => Ok(()),
+            Err(_) => Err(Cause::Unsupported(format!(
+                "it unpacks to more than {} MiB, the limit for a file of its size",
+                self.limit >> 20
+            ))),
+        }
+    }
+}

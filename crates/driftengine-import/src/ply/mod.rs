@@ -1,0 +1,25 @@
+//! PLY: ASCII, and binary of either byte order.
+
+mod ascii;
+mod binary;
+mod header;
+mod record;
+
+use driftengine_model::Model;
+
+use crate::context::Context;
+use crate::error::Cause;
+use crate::surface::Surface;
+use crate::text;
+use header::{Encoding, Header};
+
+pub(crate) fn read(bytes: &[u8], context: &mut Context) -> Result<Model, Cause> {
+    let file = text::without_bom(bytes);
+    let (header, body) = Header::parse(file, context)?;
+    let pieces = match header.encoding {
+        Encoding::Ascii => ascii::read(&header, body, file, context)?,
+        Encoding::LittleEndian => binary::read::<false>(&header, body, context)?,
+        Encoding::BigEndian => binary::read::<true>(&header, body, context)?,
+    };
+    Surface::join(pieces).into_model(context)
+}
