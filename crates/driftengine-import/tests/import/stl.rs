@@ -1,0 +1,28 @@
+use driftengine_model::shapes;
+use glam::Vec3;
+
+use crate::write::{ascii_stl, binary_stl};
+use crate::{assert_refused, import};
+
+#[test]
+fn several_solids_in_any_case_become_one_mesh() {
+    let solid = ascii_stl(&shapes::cuboid(Vec3::ONE));
+    let model = import("two.stl", [solid.to_ascii_uppercase(), solid].concat()).model;
+    assert_eq!((model.meshes.len(), model.triangles()), (1, 24));
+    assert_eq!(model.nodes[0].name, "two");
+}
+
+#[test]
+fn a_facet_needs_three_vertices() {
+    let file = "solid\nfacet\nvertex 0 0 0\nvertex 1 0 0\nendfacet\nendsolid";
+    assert_refused("a.stl", file, "line 5: a facet has 2 vertices");
+}
+
+#[test]
+fn the_binary_count_is_checked_against_the_size() {
+    let mut file = binary_stl(&shapes::cuboid(Vec3::ONE));
+    file[80] = 11;
+    assert_eq!(import("a.stl", &file).warnings, ["the bytes after the last triangle are left out"]);
+    file[80..84].fill(255);
+    assert_refused("a.stl", &file, "4294967295 triangles, and the file has room for 12");
+}

@@ -1,0 +1,16 @@
+//! Tests of the public API.
+
+mod mesh;
+mod scene;
+mod shapes;
+
+use proptest::test_runner::{Config, RngSeed};
+
+fn seeded() -> Config {
+    Config {
+        cases: 64,
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..Config::default()
+    }
+}

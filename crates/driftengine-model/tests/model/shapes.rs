@@ -1,0 +1,58 @@
+use std::collections::HashSet;
+
+use driftengine_model::{Mesh, shapes};
+use glam::{Vec2, Vec3};
+use proptest::prelude::*;
+
+fn triangles(mesh: &Mesh) -> impl Iterator<Item = [Vec3; 3]> {
+    mesh.indices.as_chunks().0.iter().map(|triangle| triangle.map(|i| mesh.positions[i as usize]))
+}
+
+/// Positive when the faces point outwards.
+fn volume(mesh: &Mesh) -> f32 {
+    triangles(mesh).map(|[a, b, c]| a.dot(b.cross(c)) / 6.0).sum()
+}
+
+/// Every edge is used once in each direction.
+fn is_closed(mesh: &Mesh) -> bool {
+    let triangles = mesh.indices.as_chunks().0.iter();
+    let edges: HashSet<_> = triangles.flat_map(|&[a, b, c]| [(a, b), (b, c), (c, a)]).collect();
+    edges.len() == mesh.indices.len() && edges.iter().all(|&(a, b)| edges.contains(&(b, a)))
+}
+
+#[test]
+fn a_cuboid_is_closed_and_has_its_volume() {
+    let mesh = shapes::cuboid(Vec3::new(1.0, 2.0, 3.0));
+    assert!(is_closed(&mesh));
+    assert!((volume(&mesh) - 6.0).abs() < 1e-5);
+}
+
+#[test]
+fn a_sphere_is_closed_and_round() {
+    let mesh = shapes::sphere(4);
+    assert_eq!(mesh.triangle_count(), 20 * 256);
+    assert!(is_closed(&mesh));
+    assert!(mesh.positions.iter().all(|point| point.is_normalized()));
+    assert!((volume(&mesh) - 4.0 / 3.0 * std::f32::consts::PI).abs() < 0.02);
+}
+
+proptest! {
+    #![proptest_config(crate::seeded())]
+
+    #[test]
+    fn a_plane_faces_up_and_has_its_area(cells in 0..20u32) {
+        let mesh = shapes::plane(Vec2::new(2.0, 3.0), cells);
+        let area: Vec3 = triangles(&mesh).map(|[a, b, c]| (b - a).cross(c - a) / 2.0).sum();
+        prop_assert!(area.abs_diff_eq(Vec3::Y * 6.0, 1e-3));
+        prop_assert_eq!(mesh.triangle_count() as u32, 2 * cells.max(1).pow(2));
+    }
+
+    #[test]
+    fn a_knot_is_closed_and_faces_outwards(segments in 20..200u32, sides in 0..20u32) {
+        let mesh = shapes::torus_knot(segments, sides);
+        prop_assert_eq!(mesh.triangle_count() as u32, 2 * segments * sides.max(3));
+        prop_assert!(is_closed(&mesh));
+        prop_assert!(volume(&mesh) > 0.1);
+        prop_assert!(mesh.positions.iter().all(|point| point.length() < 1.0));
+    }
+}
