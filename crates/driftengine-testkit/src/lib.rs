@@ -1,1 +1,19 @@
-//! What the tests of the DriftEngine crates share.
+//! What the tests of the DriftEngine crates share: devices, checks of WGSL that need no GPU, and
+//! the records behind `cargo xtask parity`.
+//!
+//! ```
+//! use driftengine_testkit::{Parity, Tier};
+//!
+//! let mut check = Parity::new(&["example/square"], Tier::Portable, 1e-6);
+//! check.close("small numbers", &[1.0, 4.0], &[1.0, 4.5]);
+//! assert!(check.verdict().unwrap_err().contains("small numbers"));
+//! ```
+
+mod device;
+mod parity;
+pub mod records;
+pub mod wgsl;
+
+pub use device::{compute, gpu, read, submit};
+pub use driftengine_pass::{Gpu, Tier};
+pub use parity::Parity;
