@@ -10,23 +10,35 @@ use driftengine_pass::{Gpu, Tier, readback};
 /// # Panics
 /// If there is no adapter that runs the tier: a GPU test never skips. Later, on any wgpu error.
 pub fn gpu(tier: Tier) -> Gpu {
-    static DEVICES: [OnceLock<Result<Gpu, String>>; Tier::ALL.len()] =
-        [const { OnceLock::new() }; _];
-    match DEVICES[tier as usize].get_or_init(|| open(tier)) {
-        Ok(gpu) => gpu.clone(),
-        Err(cause) => panic!(
-            "this test needs a device of the {tier:?} tier: {cause}\n\
-             `cargo xtask test` sets up a software driver where there is none"
-        ),
-    }
+    static DEVICES: [OnceLock<Gpu>; Tier::ALL.len()] = [const { OnceLock::new() }; _];
+    DEVICES[tier as usize].get_or_init(|| open(tier, None)).clone()
 }
 
-fn open(tier: Tier) -> Result<Gpu, String> {
+/// A new device with the features of `tier` and these `limits`. It panics as [`gpu`] does.
+///
+/// Nothing else polls it, so its callbacks have all run by the time [`submit`] returns.
+pub fn gpu_with(tier: Tier, limits: wgpu::Limits) -> Gpu {
+    open(tier, Some(limits))
+}
+
+fn open(tier: Tier, limits: Option<wgpu::Limits>) -> Gpu {
     let name = std::env::var("WGPU_ADAPTER_NAME").ok();
-    let gpu = pollster::block_on(Gpu::open(tier, name.as_deref())).map_err(|e| e.to_string())?;
-    tier.check(&gpu.device).map_err(|error| error.to_string())?;
+    let opened = pollster::block_on(async {
+        let adapter = Gpu::adapter(name.as_deref()).await?;
+        let mut requirements = tier.requirements(&adapter);
+        requirements.limits = limits.unwrap_or(requirements.limits);
+        Gpu::request(&adapter, requirements).await
+    });
+    let gpu = opened.unwrap_or_else(|error| {
+        panic!("this test needs a GPU: {error}\n`cargo xtask test` can set up a software one")
+    });
+    assert!(
+        Tier::best(gpu.device.features()) >= tier,
+        "{} cannot run the {tier:?} tier; choose another adapter with WGPU_ADAPTER_NAME",
+        gpu.device.adapter_info().name
+    );
     gpu.device.on_uncaptured_error(std::sync::Arc::new(|error| panic!("wgpu: {error}")));
-    Ok(gpu)
+    gpu
 }
 
 /// Submits what `record` records, and waits for it.

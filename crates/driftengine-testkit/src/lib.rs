@@ -14,6 +14,6 @@ mod parity;
 pub mod records;
 pub mod wgsl;
 
-pub use device::{compute, gpu, read, submit};
+pub use device::{compute, gpu, gpu_with, read, submit};
 pub use driftengine_pass::{Gpu, Tier};
 pub use parity::Parity;

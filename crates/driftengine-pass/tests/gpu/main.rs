@@ -1,0 +1,8 @@
+//! Tests on a device.
+
+mod buffer;
+mod device;
+mod kernel;
+mod parity;
+mod readback;
+mod timer;
