@@ -1,0 +1,45 @@
+//! The workspace's own commands. They use only the standard library, so they start at once.
+
+mod command;
+mod demo;
+mod driver;
+mod report;
+mod test;
+
+use std::process::ExitCode;
+
+type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error>>;
+
+const USAGE: &str = "\
+usage: cargo xtask <command>
+
+  demo     render a built-in scene to demo.png
+  test     run every test, doctest and parity check
+  parity   compare every GPU kernel with its CPU twin
+
+With no GPU adapter, each installs Mesa's software Vulkan driver on a Debian-like system.";
+
+fn main() -> ExitCode {
+    let arguments: Vec<_> = std::env::args_os().skip(1).collect();
+    let arguments: Vec<_> = arguments.iter().map(|text| text.to_str().unwrap_or("")).collect();
+    let outcome = match arguments[..] {
+        ["demo"] => demo::render(),
+        ["test"] => test::everything(),
+        ["parity"] => test::parity(),
+        ["help" | "--help" | "-h"] => {
+            println!("{USAGE}");
+            Ok(())
+        }
+        _ => {
+            eprintln!("{USAGE}");
+            return ExitCode::from(2);
+        }
+    };
+    match outcome {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("error: {error}");
+            ExitCode::FAILURE
+        }
+    }
+}
