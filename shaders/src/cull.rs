@@ -1,5 +1,29 @@
 //! The programs of `driftengine-cull`.
 
-use crate::Program;
+use crate::{INDIRECT, Program, depth::PYRAMID};
 
-pub(crate) const PROGRAMS: &[Program] = &[];
+pub(crate) const DECODE: &str = wgsl!("cluster/decode");
+pub(crate) const VIEW: &str = wgsl!("cull/view");
+pub(crate) const INSTANCE: &str = wgsl!("cull/instance");
+pub(crate) const ENTRY: &str = wgsl!("cull/entry");
+const BOUNDS: &str = wgsl!("cull/bounds");
+
+/// Selects the clusters of a scene to draw.
+pub const CLUSTERS: Program = Program {
+    name: "cull",
+    files: &[
+        INDIRECT,
+        PYRAMID,
+        DECODE,
+        VIEW,
+        INSTANCE,
+        BOUNDS,
+        ENTRY,
+        wgsl!("cull/lod"),
+        wgsl!("cull/queue"),
+        wgsl!("cull/select"),
+        wgsl!("cull/plan"),
+    ],
+};
+
+pub(crate) const PROGRAMS: &[Program] = &[CLUSTERS];

@@ -37,6 +37,15 @@ pub fn storage(
     Ok(zeroed(device, name, bytes, STORAGE))
 }
 
+/// [`storage`] for `length` items, and at least one.
+pub fn array<T>(
+    device: &wgpu::Device,
+    name: &'static str,
+    length: u32,
+) -> Result<wgpu::Buffer, TooLarge> {
+    storage(device, name, u64::from(length.max(1)) * size_of::<T>() as u64)
+}
+
 /// A small storage buffer that starts as `items`.
 pub fn storage_from<T: Pod>(device: &wgpu::Device, name: &str, items: &[T]) -> wgpu::Buffer {
     filled(device, name, bytemuck::cast_slice(items), STORAGE)

@@ -9,6 +9,12 @@ use crate::indirect::DispatchArguments;
 /// A WGSL variable's name, and the resource for it.
 pub type Binding<'a> = (&'a str, wgpu::BindingResource<'a>);
 
+/// Bindings for those of `buffers` that `names` lists.
+pub fn pick<'a>(buffers: &[(&'a str, &'a wgpu::Buffer)], names: &[&str]) -> Vec<Binding<'a>> {
+    let picked = buffers.iter().filter(|(name, _)| names.contains(name));
+    picked.map(|&(name, buffer)| (name, buffer.as_entire_binding())).collect()
+}
+
 /// A compiled module whose resources are all in group 0, each declared on one line.
 #[derive(Clone, Debug)]
 pub struct Shader {
@@ -21,8 +27,7 @@ impl Shader {
     /// Compiles one of DriftEngine's programs.
     pub fn new(device: &wgpu::Device, program: Program) -> Self {
         // Counting every loop's iterations keeps drivers from unrolling them.
-        let checks =
-            wgpu::ShaderRuntimeChecks { force_loop_bounding: false, ..Default::default() };
+        let checks = wgpu::ShaderRuntimeChecks { force_loop_bounding: false, ..Default::default() };
         Self::compile(device, program.name, program.source(), |descriptor| {
             // SAFETY: every loop in these programs counts towards a bound.
             unsafe { device.create_shader_module_trusted(descriptor, checks) }
@@ -72,7 +77,8 @@ impl Shader {
                 resource: binding.1.clone(),
             })
             .collect();
-        let descriptor = wgpu::BindGroupDescriptor { label: Some(label), layout, entries: &entries };
+        let descriptor =
+            wgpu::BindGroupDescriptor { label: Some(label), layout, entries: &entries };
         self.device.create_bind_group(&descriptor)
     }
 }

@@ -24,9 +24,11 @@ mod device;
 pub mod indirect;
 mod kernel;
 pub mod readback;
+mod texture;
 mod timer;
 
 pub use device::{DeviceError, Gpu, Requirements, Tier};
-pub use kernel::{Binding, BoundKernel, Kernel, Shader};
+pub use kernel::{Binding, BoundKernel, Kernel, Shader, pick};
+pub use texture::texture;
 pub use timer::{PassTime, Timer};
 pub use wgpu;

@@ -27,17 +27,21 @@ impl<T, Tag> Default for Readback<T, Tag> {
 }
 
 impl<T: Pod, Tag: Send + 'static> Readback<T, Tag> {
-    /// Records a copy of the `T` at the start of `source`.
+    /// Records a copy of the `T` that `sources` hold between them, end to end.
     pub fn request(
         &mut self,
         device: &wgpu::Device,
         encoder: &mut wgpu::CommandEncoder,
-        source: &wgpu::Buffer,
+        sources: &[wgpu::BufferSlice<'_>],
         tag: Tag,
     ) {
-        let size = size_of::<T>() as u64;
-        let copy = self.spare.pop().unwrap_or_else(|| staging(device, size));
-        encoder.copy_buffer_to_buffer(source, 0, &copy, 0, size);
+        let copy = self.spare.pop().unwrap_or_else(|| staging(device, size_of::<T>() as u64));
+        let mut end = 0;
+        for source in sources {
+            let size = source.size();
+            encoder.copy_buffer_to_buffer(source.buffer(), source.offset(), &copy, end, size);
+            end += size;
+        }
         let (arrived, mapped) = (self.arrived.clone(), copy.clone());
         encoder.map_buffer_on_submit(&copy, wgpu::MapMode::Read, .., move |result| {
             if result.is_ok() {
@@ -70,6 +74,26 @@ fn staging(device: &wgpu::Device, size: u64) -> wgpu::Buffer {
 /// Waits until everything submitted has run.
 pub fn wait(device: &wgpu::Device) -> Result<(), ReadbackError> {
     device.poll(wgpu::PollType::wait_indefinitely()).map(drop).map_err(failed)
+}
+
+/// Submits `encoder`, and waits until it has run and the copies that it asked for have arrived.
+pub fn submit_and_wait(
+    device: &wgpu::Device,
+    queue: &wgpu::Queue,
+    mut encoder: wgpu::CommandEncoder,
+) -> Result<(), ReadbackError> {
+    // Another thread's poll may be the one that runs the callbacks. It runs them in order, so
+    // one more mapping marks their end.
+    let marker = staging(device, 4);
+    let (sender, receiver) = mpsc::channel();
+    encoder.clear_buffer(&marker, 0, None);
+    encoder.map_buffer_on_submit(&marker, wgpu::MapMode::Read, .., move |result| {
+        // The receiver is gone only if waiting has already failed.
+        sender.send(result).ok();
+    });
+    queue.submit([encoder.finish()]);
+    wait(device)?;
+    receiver.recv().map_err(failed)?.map_err(failed)
 }
 
 /// Waits for the whole of `source`, which needs `COPY_SRC`.
@@ -124,15 +148,8 @@ fn finish(
     encoder: wgpu::CommandEncoder,
     copy: &wgpu::Buffer,
 ) -> Result<wgpu::BufferView, ReadbackError> {
-    let (sender, receiver) = mpsc::channel();
-    encoder.map_buffer_on_submit(copy, wgpu::MapMode::Read, .., move |result| {
-        // The receiver is gone only if waiting has already failed.
-        sender.send(result).ok();
-    });
-    queue.submit([encoder.finish()]);
-    wait(device)?;
-    // Another thread's poll may be the one that runs the callback.
-    receiver.recv().map_err(failed)?.map_err(failed)?;
+    encoder.map_buffer_on_submit(copy, wgpu::MapMode::Read, .., drop);
+    submit_and_wait(device, queue, encoder)?;
     copy.get_mapped_range(..).map_err(failed)
 }
 

@@ -37,15 +37,16 @@ impl Timer {
     /// Times the first 64 passes of each frame, if `device` has `TIMESTAMP_QUERY`.
     pub fn new(device: &wgpu::Device, queue: &wgpu::Queue) -> Self {
         let usage = Usage::QUERY_RESOLVE | Usage::COPY_SRC;
-        let queries = device.features().contains(wgpu::Features::TIMESTAMP_QUERY).then(|| Queries {
-            set: device.create_query_set(&wgpu::QuerySetDescriptor {
-                label: Some("timestamps"),
-                ty: wgpu::QueryType::Timestamp,
-                count: QUERIES as u32,
-            }),
-            resolved: buffer::zeroed(device, "timestamps", QUERIES as u64 * 8, usage),
-            ms_per_tick: f64::from(queue.get_timestamp_period()) / 1e6,
-        });
+        let queries =
+            device.features().contains(wgpu::Features::TIMESTAMP_QUERY).then(|| Queries {
+                set: device.create_query_set(&wgpu::QuerySetDescriptor {
+                    label: Some("timestamps"),
+                    ty: wgpu::QueryType::Timestamp,
+                    count: QUERIES as u32,
+                }),
+                resolved: buffer::zeroed(device, "timestamps", QUERIES as u64 * 8, usage),
+                ms_per_tick: f64::from(queue.get_timestamp_period()) / 1e6,
+            });
         Self { queries, ..Self::default() }
     }
 
@@ -100,7 +101,7 @@ impl Timer {
         let Some(queries) = &self.queries else { return };
         let names = std::mem::take(&mut self.names);
         encoder.resolve_query_set(&queries.set, 0..names.len() as u32 * 2, &queries.resolved, 0);
-        self.readback.request(device, encoder, &queries.resolved, names);
+        self.readback.request(device, encoder, &[queries.resolved.slice(..)], names);
     }
 
     /// The passes of the newest frame whose times have arrived since the last call.
@@ -109,8 +110,11 @@ impl Timer {
         let (ticks, names) = self.readback.take_newest()?;
         let ms = |tick: u64| tick.saturating_sub(ticks[0]) as f64 * ms_per_tick;
         let passes = names.into_iter().zip(ticks.as_chunks().0);
-        let times = passes
-            .map(|(name, &[start, end])| PassTime { name, start_ms: ms(start), end_ms: ms(end) });
+        let times = passes.map(|(name, &[start, end])| PassTime {
+            name,
+            start_ms: ms(start),
+            end_ms: ms(end),
+        });
         Some(times.collect())
     }
 }

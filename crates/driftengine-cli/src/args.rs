@@ -1,0 +1,187 @@
+//! The command line.
+
+use std::{path::PathBuf, str::FromStr};
+
+use clap::{Args, Parser, ValueEnum};
+use driftengine_gpu::{LargeTriangles, Show};
+use glam::{DVec3, Vec4};
+
+use crate::{bench::Run, picture::Output};
+
+/// Renders, inspects and benchmarks glTF, GLB, OBJ, PLY and STL files.
+#[derive(Parser)]
+#[command(name = "drift", version)]
+pub enum Command {
+    /// Draw a picture
+    Render(RenderArgs),
+    /// Count what a file holds
+    Info(InfoArgs),
+    /// Time frames under a moving camera, and print a line of JSON for each run
+    Bench(BenchArgs),
+}
+
+#[derive(Args)]
+pub struct RenderArgs {
+    /// The model [default: the built-in demo scene]
+    pub input: Option<PathBuf>,
+    /// A .png (tone-mapped sRGB) or an .exr (linear 32-bit RGB)
+    #[arg(short, long, value_name = "OUT", default_value = "render.png")]
+    pub output: Output,
+    /// Draw exactly this many frames [default: until the picture is whole]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
+    pub frames: Option<u32>,
+    /// Print one JSON object of counts
+    #[arg(long)]
+    pub json: bool,
+    #[command(flatten)]
+    pub view: ViewArgs,
+    #[command(flatten)]
+    pub draw: DrawArgs,
+}
+
+#[derive(Args)]
+pub struct InfoArgs {
+    /// The model
+    pub input: PathBuf,
+    /// Print one JSON object
+    #[arg(long)]
+    pub json: bool,
+}
+
+#[derive(Args)]
+pub struct BenchArgs {
+    /// The model
+    pub input: PathBuf,
+    /// Grids of the model's first mesh: empty, hero, crowd, field, city or million, each with any
+    /// of +portable, +hardware and +no-occlusion [default: the model as it is]
+    #[arg(value_name = "RUN")]
+    pub runs: Vec<Run>,
+    /// Save each run's last frame in this folder
+    #[arg(long, value_name = "FOLDER")]
+    pub pictures: Option<PathBuf>,
+    /// The frames to time, after half as many to warm up
+    #[arg(long, value_name = "N", default_value_t = 60, value_parser = clap::value_parser!(u32).range(1..=100_000))]
+    pub frames: u32,
+    #[command(flatten)]
+    pub view: ViewArgs,
+    #[command(flatten)]
+    pub draw: DrawArgs,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Camera")]
+pub struct ViewArgs {
+    /// Where the camera is [default: the file's first camera, else a view of the whole scene]
+    #[arg(long, value_name = "X,Y,Z", value_parser = point, allow_hyphen_values = true)]
+    pub eye: Option<DVec3>,
+    /// What it looks at [default: the middle of the scene]
+    #[arg(long, value_name = "X,Y,Z", value_parser = point, allow_hyphen_values = true)]
+    pub target: Option<DVec3>,
+    /// One of the file's cameras, from 0
+    #[arg(long, value_name = "N", conflicts_with_all = ["eye", "target"])]
+    pub camera: Option<usize>,
+    /// The vertical field of view [default: 45]
+    #[arg(long, value_name = "DEGREES", value_parser = field_of_view)]
+    pub fov: Option<f64>,
+    /// An orthographic view of this height
+    #[arg(long, value_name = "HEIGHT", value_parser = positive, conflicts_with = "fov")]
+    pub ortho: Option<f64>,
+    /// The file's axis that points up
+    #[arg(long, value_name = "AXIS", default_value = "y")]
+    pub up: Up,
+}
+
+#[derive(Args, Clone)]
+#[command(next_help_heading = "Picture")]
+pub struct DrawArgs {
+    /// The picture's size in pixels
+    #[arg(long, value_name = "WxH", default_value = "1920x1080", value_parser = size)]
+    pub size: [u32; 2],
+    /// What each pixel shows
+    #[arg(long, value_name = "WHAT", default_value = "shaded")]
+    pub show: ShowArg,
+    /// How far a surface may stray from its source; 0 draws every source triangle
+    #[arg(long, value_name = "PIXELS", default_value_t = 1.0, value_parser = not_negative)]
+    pub lod_error: f64,
+    /// Do not cull what is hidden
+    #[arg(long)]
+    pub no_occlusion: bool,
+    /// Linear R,G,B, or `transparent`
+    #[arg(long, value_name = "COLOUR", value_parser = background)]
+    pub background: Option<Vec4>,
+    /// The direction towards the sun
+    #[arg(long, value_name = "X,Y,Z", value_parser = point, allow_hyphen_values = true)]
+    pub sun: Option<DVec3>,
+    /// Brighten by this many stops
+    #[arg(long, value_name = "STOPS", default_value_t = 0.0, value_parser = number, allow_hyphen_values = true)]
+    pub exposure: f64,
+    /// What draws large triangles
+    #[arg(long, value_name = "HOW", default_value = "tiles", help_heading = "Device")]
+    pub large_triangles: LargeArg,
+    /// Use only WebGPU's default features and limits
+    #[arg(long, help_heading = "Device")]
+    pub portable: bool,
+    /// Use the first adapter whose name contains this [default: the fastest]
+    #[arg(long, value_name = "NAME", help_heading = "Device")]
+    pub adapter: Option<String>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Up {
+    Y,
+    Z,
+}
+
+/// An enum that clap can list, for a library's enum with the same variants.
+macro_rules! mirrored_enum {
+    ($name:ident => $library:ident: $($variant:ident),+) => {
+        #[derive(Clone, Copy, ValueEnum)]
+        pub enum $name { $($variant),+ }
+
+        impl From<$name> for $library {
+            fn from(value: $name) -> Self {
+                match value { $($name::$variant => Self::$variant),+ }
+            }
+        }
+    };
+}
+
+mirrored_enum!(ShowArg => Show: Shaded, Depth, Normal, Albedo, Id, Clusters, Lod, Instances, Overdraw);
+mirrored_enum!(LargeArg => LargeTriangles: Tiles, Hardware);
+
+fn number(text: &str) -> Result<f64, String> {
+    let number = f64::from_str(text.trim()).ok().filter(|number| number.is_finite());
+    number.ok_or_else(|| format!("`{text}` is not a finite number"))
+}
+
+fn number_where(text: &str, holds: fn(f64) -> bool, rule: &str) -> Result<f64, String> {
+    Some(number(text)?).filter(|&number| holds(number)).ok_or_else(|| format!("it must be {rule}"))
+}
+
+fn positive(text: &str) -> Result<f64, String> {
+    number_where(text, |number| number > 0.0, "above 0")
+}
+
+fn not_negative(text: &str) -> Result<f64, String> {
+    number_where(text, |number| number >= 0.0, "0 or more")
+}
+
+fn field_of_view(text: &str) -> Result<f64, String> {
+    number_where(text, |degrees| degrees > 0.0 && degrees < 180.0, "between 0 and 180")
+}
+
+fn point(text: &str) -> Result<DVec3, String> {
+    let numbers = text.split(',').map(number).collect::<Result<Vec<_>, _>>()?;
+    let three = <[f64; 3]>::try_from(numbers);
+    three.map(DVec3::from).map_err(|_| "give three numbers with commas between".into())
+}
+
+fn background(text: &str) -> Result<Vec4, String> {
+    if text == "transparent" { Ok(Vec4::ZERO) } else { Ok(point(text)?.as_vec3().extend(1.0)) }
+}
+
+fn size(text: &str) -> Result<[u32; 2], String> {
+    let side = |side: &str| side.parse().ok().filter(|&pixels| pixels > 0);
+    let sides = text.split_once(['x', 'X']).and_then(|(x, y)| Some([side(x)?, side(y)?]));
+    sides.ok_or_else(|| "give a width and a height above 0, such as 1920x1080".into())
+}

@@ -1,0 +1,115 @@
+//! The benchmark scenes: one mesh on a square grid, seen by a slowly orbiting camera.
+
+use std::{f64::consts::TAU, str::FromStr};
+
+use driftengine_gpu::{
+    Camera, Projection,
+    model::{Material, Mesh, is_drawable},
+};
+use glam::{DAffine3, DQuat, DVec3, Vec3};
+
+use crate::args::{DrawArgs, LargeArg};
+
+/// How far every benchmark camera turns in a frame.
+pub const RADIANS_PER_FRAME: f64 = 0.002;
+const SPACING: f64 = 1.2;
+const GOLDEN_ANGLE: f64 = 2.399_963_229_728_653;
+
+#[derive(Clone, Copy)]
+pub struct Grid {
+    /// Instances along each side.
+    side: u32,
+    orbit_radius: f64,
+    eye_height: f64,
+    target_height: f64,
+}
+
+const fn grid(side: u32, orbit_radius: f64, eye_height: f64) -> Grid {
+    Grid { side, orbit_radius, eye_height, target_height: 0.35 }
+}
+
+const GRIDS: [(&str, Grid); 6] = [
+    // Looks up at the sky, so it shows what a frame costs before anything is drawn.
+    ("empty", Grid { target_height: 100.0, ..grid(1, 30.0, 15.0) }),
+    ("hero", grid(1, 1.3, 0.6)),
+    ("crowd", grid(64, 30.0, 0.9)),
+    ("field", grid(64, 30.0, 15.0)),
+    ("city", grid(316, 150.0, 15.0)),
+    ("million", grid(1000, 480.0, 40.0)),
+];
+
+impl Grid {
+    pub fn transforms(self) -> impl Iterator<Item = DAffine3> {
+        let along = move |cell: u32| (f64::from(cell) - f64::from(self.side - 1) / 2.0) * SPACING;
+        (0..self.side * self.side).map(move |index| {
+            let yaw = DQuat::from_rotation_y(f64::from(index) * GOLDEN_ANGLE % TAU);
+            let foot = DVec3::new(along(index % self.side), 0.0, along(index / self.side));
+            DAffine3::from_rotation_translation(yaw, foot)
+        })
+    }
+
+    pub fn camera(self, frame: u32) -> Camera {
+        let (sin, cos) = (0.6 + RADIANS_PER_FRAME * f64::from(frame)).sin_cos();
+        let eye = DVec3::new(self.orbit_radius * cos, self.eye_height, self.orbit_radius * sin);
+        let lens = Projection::perspective(45_f64.to_radians(), 0.1);
+        Camera::looking_at(eye, DVec3::Y * self.target_height, lens)
+    }
+}
+
+pub fn material() -> Material {
+    Material { base_color: Vec3::splat(0.6).extend(1.0), roughness: 0.5, ..Material::default() }
+}
+
+/// Centres a mesh over the origin, standing on `y = 0`, its longest side one metre.
+pub fn normalise(mesh: &mut Mesh) {
+    let points = || mesh.positions.iter().copied().filter(|&point| is_drawable(point));
+    let (min, max) = (points().fold(Vec3::MAX, Vec3::min), points().fold(Vec3::MIN, Vec3::max));
+    let foot = min.midpoint(max).with_y(min.y);
+    for point in &mut mesh.positions {
+        *point = (*point - foot) / (max - min).max_element();
+    }
+}
+
+/// Changes how a run is drawn.
+type Suffix = fn(&mut DrawArgs);
+
+const SUFFIXES: [(&str, Suffix); 3] = [
+    ("portable", |args| args.portable = true),
+    ("hardware", |args| args.large_triangles = LargeArg::Hardware),
+    ("no-occlusion", |args| args.no_occlusion = true),
+];
+
+/// A grid and its suffixes, such as `city+portable`.
+#[derive(Clone)]
+pub struct Run {
+    pub name: String,
+    pub grid: Grid,
+    suffixes: Vec<Suffix>,
+}
+
+impl Run {
+    pub fn draw_args(&self, common: &DrawArgs) -> DrawArgs {
+        let mut args = common.clone();
+        self.suffixes.iter().for_each(|suffix| suffix(&mut args));
+        args
+    }
+}
+
+impl FromStr for Run {
+    type Err = String;
+
+    fn from_str(name: &str) -> Result<Self, String> {
+        let mut parts = name.split('+');
+        let grid = look_up(&GRIDS, parts.next().unwrap_or_default())?;
+        let suffixes = parts.map(|part| look_up(&SUFFIXES, part)).collect::<Result<_, _>>()?;
+        Ok(Self { name: name.into(), grid, suffixes })
+    }
+}
+
+fn look_up<T: Copy>(table: &[(&str, T)], name: &str) -> Result<T, String> {
+    let found = table.iter().find(|(known, _)| *known == name).map(|&(_, value)| value);
+    found.ok_or_else(|| {
+        let known: Vec<_> = table.iter().map(|&(known, _)| known).collect();
+        format!("`{name}` is not one of {}", known.join(", "))
+    })
+}

@@ -1,0 +1,31 @@
+//! `drift info`.
+
+use anyhow::Result;
+use driftengine_gpu::model::Model;
+use serde_json::{Value, json};
+
+use crate::{args::InfoArgs, input::Input, print};
+
+pub fn run(args: &InfoArgs) -> Result<()> {
+    let facts = facts(&Input::load(&args.input)?.model);
+    if args.json {
+        return Ok(print(facts)?);
+    }
+    for key in ["triangles", "instances", "meshes", "materials", "cameras"] {
+        print(format_args!("{key:<10} {}", facts[key]))?;
+    }
+    let bounds = &facts["bounds"];
+    Ok(print(format_args!("{:<10} {} to {}", "bounds", bounds["min"], bounds["max"]))?)
+}
+
+pub fn facts(model: &Model) -> Value {
+    let bounds = model.bounds();
+    json!({
+        "triangles": model.triangles(),
+        "instances": model.instances().len(),
+        "meshes": model.meshes.len(),
+        "materials": model.materials.len(),
+        "cameras": model.placed_cameras().len(),
+        "bounds": bounds.map(|b| json!({ "min": b.min.to_array(), "max": b.max.to_array() })),
+    })
+}

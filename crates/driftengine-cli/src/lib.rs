@@ -1,0 +1,1 @@
+//! The drift command: renders, inspects and benchmarks 3D files.

@@ -1,0 +1,38 @@
+//! The `drift` command: renders, inspects and benchmarks 3D files.
+
+mod args;
+mod bench;
+mod demo;
+mod framing;
+mod info;
+mod input;
+mod picture;
+mod render;
+mod stage;
+
+use std::{io::Write, process::ExitCode};
+
+use args::Command;
+use clap::Parser;
+
+fn main() -> ExitCode {
+    // Drivers that a machine does not have are chatty, so wgpu speaks only if RUST_LOG asks.
+    env_logger::init_from_env(env_logger::Env::default().default_filter_or("off"));
+    let result = match Command::parse() {
+        Command::Render(args) => render::run(&args),
+        Command::Info(args) => info::run(&args),
+        Command::Bench(args) => bench::run(&args),
+    };
+    match result {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("error: {error:#}");
+            ExitCode::FAILURE
+        }
+    }
+}
+
+/// Prints a line of results. Unlike `println!`, it does not panic on a closed pipe.
+fn print(line: impl std::fmt::Display) -> std::io::Result<()> {
+    writeln!(std::io::stdout(), "{line}")
+}

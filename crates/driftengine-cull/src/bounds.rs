@@ -1,0 +1,119 @@
+//! The frustum and occlusion tests of a box. The twin of `cull/bounds.wgsl`.
+
+use driftengine_depth::Pyramid;
+use glam::{BVec3, Mat3, Mat4, UVec2, Vec2, Vec3, Vec4, Vec4Swizzles};
+
+use crate::{View, view::to_screen};
+
+/// Pixels by which snapping and rounding may move a vertex.
+pub const PIXEL_MARGIN: f32 = 1.0 / 64.0;
+/// The factor by which rounding may bring a depth nearer.
+pub const DEPTH_MARGIN: f32 = 1.000_002;
+
+/// Half of a frame.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Phase {
+    /// Draws what the last frame's pyramid does not hide.
+    Early,
+    /// Draws what the early phase left out and this frame's pyramid does not hide.
+    Late,
+}
+
+/// What a test found.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Seen {
+    /// It covers no pixel centre.
+    Outside,
+    /// The pyramid hides it.
+    Hidden,
+    /// It may be seen.
+    Visible,
+}
+
+/// A box in relative space.
+#[derive(Clone, Copy, Debug)]
+pub struct OrientedBox {
+    center: Vec3,
+    half_axes: Mat3,
+    /// Rounding errors in placing its contents grow with this.
+    magnitude: f32,
+}
+
+/// The pixel centres that a box may cover, and its nearest depth.
+#[derive(Clone, Copy, Debug)]
+pub struct Footprint {
+    /// The first pixel.
+    pub low: UVec2,
+    /// The last pixel.
+    pub high: UVec2,
+    /// No point of the box is nearer.
+    pub nearest: f32,
+}
+
+impl OrientedBox {
+    /// The box about `center` of size twice `half`, under a transform.
+    pub fn new(axes: Mat3, translation: Vec3, center: Vec3, half: Vec3) -> Self {
+        Self {
+            center: axes * center + translation,
+            half_axes: axes * Mat3::from_diagonal(half),
+            magnitude: (axes.abs() * (center.abs() + half) + translation.abs()).max_element(),
+        }
+    }
+
+    /// `None` if it covers no pixel centre.
+    pub fn footprint(&self, view: &View, screen_from_relative: &Mat4) -> Option<Footprint> {
+        let size = view.size.as_vec2();
+        let center = to_screen(screen_from_relative, self.center);
+        let [x, y, z] =
+            [0, 1, 2].map(|axis| *screen_from_relative * self.half_axes.col(axis).extend(0.0));
+        let rounding = view.rounding * self.magnitude;
+        let slack = rounding.xyz() + size.extend(1.0) * rounding.w;
+
+        let inside_low = |point: Vec4| point.xyz() + Vec3::new(0.5, 0.5, 0.0) * point.w;
+        let inside_high = |point: Vec4| (size - 0.5).extend(1.0) * point.w - point.xyz();
+        let reach = |inside: &dyn Fn(Vec4) -> Vec3| {
+            inside(center) + (inside(x).abs() + inside(y).abs() + inside(z).abs())
+        };
+        if reach(&inside_low).min(reach(&inside_high)).cmplt(-slack).any() {
+            return None;
+        }
+        let least_w = center.w - x.w.abs() - y.w.abs() - z.w.abs() - rounding.w;
+        if least_w <= 0.0 {
+            return Some(Footprint { low: UVec2::ZERO, high: view.size - 1, nearest: 1.0 });
+        }
+
+        let (mut low, mut high) = (Vec2::MAX, Vec3::MIN);
+        for corner in 0..8 {
+            let upper = BVec3::new(corner & 1 != 0, corner & 2 != 0, corner & 4 != 0);
+            let side = Vec3::select(upper, Vec3::ONE, Vec3::NEG_ONE);
+            let point = center + x * side.x + y * side.y + z * side.z;
+            let projected = point.xyz() * (1.0 / point.w);
+            low = low.min(projected.truncate());
+            high = high.max(projected);
+        }
+        let margin = slack.truncate() / least_w + PIXEL_MARGIN;
+        let first = (low - margin).ceil().max(Vec2::ZERO);
+        let last = (high.truncate() + margin).floor().min(size - 1.0);
+        first.cmple(last).all().then(|| Footprint {
+            low: first.as_uvec2(),
+            high: last.as_uvec2(),
+            nearest: high.z * DEPTH_MARGIN + (rounding.z + high.z.abs() * rounding.w) / least_w,
+        })
+    }
+
+    /// Tests it against the frustum and, if the view has occlusion, the pyramid.
+    pub fn test(&self, view: &View, pyramid: &Pyramid, phase: Phase) -> Seen {
+        let Some(now) = self.footprint(view, &view.screen_from_relative) else {
+            return Seen::Outside;
+        };
+        let seen = match phase {
+            _ if view.occlusion == 0 => None,
+            Phase::Early => self.footprint(view, &view.previous_screen_from_relative),
+            Phase::Late => Some(now),
+        };
+        match seen {
+            Some(seen) if pyramid.hides(seen.low, seen.high, seen.nearest) => Seen::Hidden,
+            _ => Seen::Visible,
+        }
+    }
+}

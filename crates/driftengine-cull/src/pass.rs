@@ -1,0 +1,164 @@
+//! Culling a scene of clusters on the GPU.
+
+use driftengine_pass::{
+    BoundKernel, Kernel, Shader,
+    buffer::{self, TooLarge},
+    pick, wgpu,
+};
+use glam::UVec4;
+
+use crate::{
+    Phase, View,
+    capacity::Capacity,
+    layout::{
+        Batch, Counters, DRAWS, ENTRY_ITEMS, Entry, GROUPS, HIDDEN_CLUSTERS, Label, Queues, RUNS,
+        WORKGROUP,
+    },
+};
+
+/// Enough workgroups to fill a large GPU. They stride over longer queues.
+const MOST_GROUPS: u32 = 1024;
+
+/// The culling kernels: one for each device.
+#[derive(Clone, Debug)]
+pub struct CullPass {
+    device: wgpu::Device,
+    begin_frame: Kernel,
+    select_instances: Kernel,
+    select_groups: Kernel,
+    select_clusters: Kernel,
+    end_phase: Kernel,
+    phases: [wgpu::Buffer; 2],
+}
+
+/// The storage buffers that culling reads.
+#[derive(Clone, Copy, Debug)]
+pub struct CullInputs<'a> {
+    /// The pool of clusters, groups and [`Shape`](crate::instance::Shape)s.
+    pub pool: &'a wgpu::Buffer,
+    /// The [`Instance`](crate::instance::Instance)s.
+    pub instances: &'a wgpu::Buffer,
+    /// The view's depth pyramid, which the caller rebuilds between the phases.
+    pub pyramid: &'a wgpu::Buffer,
+}
+
+/// One view's queues.
+#[derive(Debug)]
+pub struct Cull {
+    /// The [`View`], as a uniform.
+    pub view: wgpu::Buffer,
+    /// Every queue's [`Entry`]s.
+    pub entries: wgpu::Buffer,
+    /// Three [`Batch`]es: the early phase's, the late one's, and both together.
+    pub plan: wgpu::Buffer,
+    /// The table of [`Label`]s.
+    pub labels: wgpu::Buffer,
+    /// The frame's [`Counters`].
+    pub counters: wgpu::Buffer,
+    queues: Queues,
+    queues_uniform: wgpu::Buffer,
+    begin_frame: BoundKernel,
+    phases: [[BoundKernel; 4]; 2],
+}
+
+impl CullPass {
+    /// Compiles the kernels, which need only WebGPU's defaults.
+    pub fn new(device: &wgpu::Device) -> Self {
+        let shader = Shader::new(device, driftengine_shaders::cull::CLUSTERS);
+        Self {
+            device: device.clone(),
+            begin_frame: Kernel::new(&shader, "begin_frame"),
+            select_instances: Kernel::new(&shader, "select_instances"),
+            select_groups: Kernel::new(&shader, "select_groups"),
+            select_clusters: Kernel::new(&shader, "select_clusters"),
+            end_phase: Kernel::new(&shader, "end_phase"),
+            phases: [0u32, 1].map(|number| buffer::uniform(device, "phase", &[number, 0, 0, 0])),
+        }
+    }
+
+    /// Allocates for one view. Call it again when an input is replaced or the capacity changes.
+    pub fn prepare(&self, inputs: CullInputs<'_>, capacity: &Capacity) -> Result<Cull, TooLarge> {
+        let device = &self.device;
+        let mut end = 0;
+        let spans = capacity.queues.0.map(|length| {
+            end += length;
+            UVec4::new(end - length, length, 0, 0)
+        });
+        let label_shift = 32 - capacity.labels.ilog2();
+        let queues = Queues { spans, instances: 0, label_shift, padding: [0; 2] };
+        let queues_uniform = buffer::uniform(device, "queues", &queues);
+        let view = buffer::uniform(device, "view", &<View as bytemuck::Zeroable>::zeroed());
+        let entries = buffer::array::<Entry>(device, "work queues", end)?;
+        let labels = buffer::array::<Label>(device, "labels", capacity.labels)?;
+        let plan = buffer::array::<Batch>(device, "plan", 3)?;
+        let counters = buffer::array::<Counters>(device, "counters", 1)?;
+
+        let bind = |kernel: &Kernel, phase: Phase, names: &[&[&str]]| {
+            let buffers = [
+                ("view", &view),
+                ("phase", &self.phases[phase as usize]),
+                ("queues", &queues_uniform),
+                ("pyramid", inputs.pyramid),
+                ("pool", inputs.pool),
+                ("instances", inputs.instances),
+                ("entries", &entries),
+                ("counters", &counters),
+                ("plan", &plan),
+                ("labels", &labels),
+            ];
+            kernel.bind(&pick(&buffers, &names.concat()))
+        };
+        let scene: &[&str] = &["view", "pool", "instances"];
+        let work: &[&str] = &["queues", "counters", "entries", "labels"];
+        let phases = [Phase::Early, Phase::Late].map(|phase| {
+            [
+                bind(&self.select_instances, phase, &[scene, work, &["phase", "pyramid"]]),
+                bind(&self.select_groups, phase, &[scene, work]),
+                bind(&self.select_clusters, phase, &[scene, work, &["phase", "pyramid"]]),
+                bind(&self.end_phase, phase, &[&["phase", "queues", "counters", "plan"]]),
+            ]
+        });
+        let begin_frame = bind(&self.begin_frame, Phase::Early, &[work, &["plan"]]);
+        Ok(Cull {
+            view,
+            entries,
+            plan,
+            labels,
+            counters,
+            queues,
+            queues_uniform,
+            begin_frame,
+            phases,
+        })
+    }
+}
+
+impl Cull {
+    /// Sets the camera, and the number of instance slots, for the next submission.
+    pub fn update(&mut self, queue: &wgpu::Queue, view: &View, instances: u32) {
+        queue.write_buffer(&self.view, 0, bytemuck::bytes_of(view));
+        if self.queues.instances != instances {
+            self.queues.instances = instances;
+            queue.write_buffer(&self.queues_uniform, 0, bytemuck::bytes_of(&self.queues));
+        }
+    }
+
+    /// Where the queues are in [`Cull::entries`].
+    pub fn queues(&self) -> &Queues {
+        &self.queues
+    }
+
+    /// Records a phase, which leaves its clusters in its [`Batch`].
+    pub fn record(&self, pass: &mut wgpu::ComputePass<'_>, phase: Phase) {
+        let length = |queue: u32| self.queues.spans[queue as usize].y;
+        let groups = |items: u32| items.div_ceil(WORKGROUP).clamp(1, MOST_GROUPS);
+        if phase == Phase::Early {
+            self.begin_frame.dispatch(pass, groups(length(DRAWS)));
+        }
+        let [instances, runs, clusters, end_phase] = &self.phases[phase as usize];
+        instances.dispatch(pass, groups(self.queues.instances));
+        runs.dispatch(pass, groups(length(RUNS) * ENTRY_ITEMS));
+        clusters.dispatch(pass, groups(length(GROUPS) * ENTRY_ITEMS + length(HIDDEN_CLUSTERS)));
+        end_phase.dispatch(pass, 1);
+    }
+}

@@ -1,0 +1,49 @@
+//! Labels and batches. The twin of `cull/queue.wgsl` and `cull/plan.wgsl`.
+
+use glam::UVec4;
+
+use crate::layout::{LABEL_PROBES, Label, NO_LABEL};
+
+fn mix_bits(value: u32) -> u32 {
+    let once = (value ^ (value >> 16)).wrapping_mul(0x7feb_352d);
+    (once ^ (once >> 15)).wrapping_mul(0x846c_a68b)
+}
+
+/// The labels that a drawn cluster tries in turn, in a table whose length is a power of two.
+///
+/// They come from a hash and not from the queue, so the same surface wins a tie in depth on
+/// every frame.
+pub fn label_probes(instance: u32, cluster: u32, labels: u32) -> impl Iterator<Item = u32> {
+    let home = mix_bits(mix_bits(instance).wrapping_add(cluster)) >> (32 - labels.ilog2());
+    (0..LABEL_PROBES).map(move |probe| (home + probe * (probe + 1) / 2) % labels)
+}
+
+/// Takes the first free one of [`label_probes`].
+pub fn claim_label(labels: &mut [Label], instance: u32, cluster: u32) -> u32 {
+    let mut probes = label_probes(instance, cluster, labels.len() as u32);
+    let Some(label) = probes.find(|&label| labels[label as usize].owner == 0) else {
+        return NO_LABEL;
+    };
+    labels[label as usize] = Label { owner: instance + 1, cluster };
+    label
+}
+
+/// The end of each size class's workgroups. One takes a cluster of the first class, two of the
+/// next, and so on.
+pub fn group_ends(count: UVec4) -> UVec4 {
+    let mut end = 0;
+    UVec4::from_array(std::array::from_fn(|size_class| {
+        end += count[size_class].div_ceil(1 << size_class);
+        end
+    }))
+}
+
+#[cfg(feature = "wgpu")]
+impl crate::layout::Batch {
+    /// The batch of `count` entries from `first` on.
+    pub fn new(first: UVec4, count: UVec4) -> Self {
+        let group_ends = group_ends(count);
+        let groups = driftengine_pass::indirect::DispatchArguments::covering(group_ends.w, 1);
+        Self { arguments: UVec4::new(groups.x, groups.y, groups.z, 0), first, count, group_ends }
+    }
+}

@@ -1,0 +1,164 @@
+//! From instances to groups to the clusters to draw. The twin of `cull/select.wgsl`.
+
+use driftengine_cluster::layout::{CLUSTER_BLOCKS, Cluster, GROUP_BLOCKS, Group, NO_GROUP};
+use driftengine_depth::Pyramid;
+use glam::Vec3;
+
+use crate::{
+    Phase, View,
+    bounds::{OrientedBox, Seen},
+    instance::{NO_SHAPE, Placed, SceneData, Shape, TWO_SIDED},
+    layout::{DRAWS, ENTRY_ITEMS, Entry, GROUPS, HIDDEN_CLUSTERS, HIDDEN_INSTANCES, QUEUES, RUNS},
+    lod::{faces_away, group_run, needs_detail, padded_radius},
+};
+
+/// The queues after a phase, with no limit on their lengths and no labels.
+#[derive(Clone, Debug, Default)]
+pub struct Selection {
+    /// The entries of each queue.
+    pub queues: [Vec<Entry>; QUEUES as usize],
+    /// Triangles in the clusters to draw.
+    pub triangles: u32,
+}
+
+impl Selection {
+    /// The early phase, given the last frame's pyramid.
+    pub fn early(view: &View, scene: SceneData<'_>, pyramid: &Pyramid) -> Self {
+        let selector = Selector { view, scene, pyramid, phase: Phase::Early, out: Self::default() };
+        selector.run(0..scene.instances.len() as u32, &[])
+    }
+
+    /// The late phase after this early one, given this frame's pyramid.
+    #[must_use]
+    pub fn late(&self, view: &View, scene: SceneData<'_>, pyramid: &Pyramid) -> Self {
+        let selector = Selector { view, scene, pyramid, phase: Phase::Late, out: Self::default() };
+        let instances = self.queues[HIDDEN_INSTANCES as usize].iter().map(|entry| entry.instance);
+        selector.run(instances, &self.queues[HIDDEN_CLUSTERS as usize])
+    }
+
+    /// The clusters to draw.
+    pub fn draws(&self) -> impl Iterator<Item = Entry> {
+        self.queues[DRAWS as usize..].iter().flatten().copied()
+    }
+}
+
+struct Selector<'a> {
+    view: &'a View,
+    scene: SceneData<'a>,
+    pyramid: &'a Pyramid,
+    phase: Phase,
+    out: Selection,
+}
+
+impl Selector<'_> {
+    fn run(mut self, instances: impl Iterator<Item = u32>, hidden: &[Entry]) -> Selection {
+        instances.for_each(|instance| self.select_instance(instance));
+        for run in self.out.queues[RUNS as usize].clone() {
+            for member in 0..run.count {
+                self.select_group(run.instance, run.address + member * GROUP_BLOCKS);
+            }
+        }
+        for entry in self.out.queues[GROUPS as usize].clone() {
+            for member in 0..entry.count {
+                let address = entry.address + member * CLUSTER_BLOCKS;
+                self.select_cluster(entry.instance, address, entry.link);
+            }
+        }
+        for entry in hidden {
+            self.select_cluster(entry.instance, entry.address, NO_GROUP);
+        }
+        self.out
+    }
+
+    fn append(&mut self, queue: u32, entry: Entry) {
+        let stride = ENTRY_ITEMS * if queue == RUNS { GROUP_BLOCKS } else { CLUSTER_BLOCKS };
+        self.out.queues[queue as usize].extend((0..entry.count.div_ceil(ENTRY_ITEMS)).map(
+            |part| {
+                let count = (entry.count - part * ENTRY_ITEMS).min(ENTRY_ITEMS);
+                Entry { address: entry.address + part * stride, count, ..entry }
+            },
+        ));
+    }
+
+    fn draw(&mut self, instance: u32, address: u32, header: &Cluster) {
+        let lanes = header.triangles().max(header.vertices());
+        let size_class = [64, 32, 16].iter().filter(|&&most| lanes <= most).count() as u32;
+        self.out.triangles += header.triangles();
+        self.append(DRAWS + size_class, Entry { instance, address, count: 1, link: 0 });
+    }
+
+    fn test(&self, placed: &Placed, center: Vec3, half_extent: Vec3) -> Seen {
+        OrientedBox::new(placed.axes, placed.translation, center, half_extent).test(
+            self.view,
+            self.pyramid,
+            self.phase,
+        )
+    }
+
+    fn retry(&mut self, seen: Seen, queue: u32, instance: u32, address: u32) {
+        if seen == Seen::Hidden && self.phase == Phase::Early {
+            self.append(queue, Entry { instance, address, count: 1, link: 0 });
+        }
+    }
+
+    fn select_instance(&mut self, instance: u32) {
+        let placed = self.scene.place(self.view, instance);
+        if placed.shape == NO_SHAPE {
+            return;
+        }
+        let shape: Shape = self.scene.load(placed.shape);
+        if shape.group_count == 0 {
+            return;
+        }
+        let seen = self.test(&placed, shape.box_center, shape.half_extent);
+        if seen != Seen::Visible {
+            return self.retry(seen, HIDDEN_INSTANCES, instance, 0);
+        }
+        let blocks = (shape.group_count * GROUP_BLOCKS) as usize;
+        let groups = bytemuck::cast_slice(&self.scene.pool[shape.groups as usize..][..blocks]);
+        let run = group_run(self.view, &placed, &shape, groups);
+        // The cut is never empty, so a lone candidate is the cut.
+        if let [group] = groups[run.start as usize..run.end as usize]
+            && group.cluster_count() == 1
+        {
+            return self.draw(instance, group.clusters, &self.scene.load(group.clusters));
+        }
+        let address = shape.groups + run.start * GROUP_BLOCKS;
+        self.append(RUNS, Entry { instance, address, count: run.end - run.start, link: 0 });
+    }
+
+    fn select_group(&mut self, instance: u32, address: u32) {
+        let (view, placed) = (self.view, self.scene.place(self.view, instance));
+        let mut group: Group = self.scene.load(address);
+        group.radius = padded_radius(&placed, group.center, group.radius);
+        let half = Vec3::splat(group.radius);
+        let bounds = OrientedBox::new(placed.axes, placed.translation, group.center, half);
+        if needs_detail(view, &placed, &group)
+            && bounds.footprint(view, &view.screen_from_relative).is_some()
+        {
+            let count = group.cluster_count();
+            self.append(GROUPS, Entry { instance, address: group.clusters, count, link: address });
+        }
+    }
+
+    fn select_cluster(&mut self, instance: u32, address: u32, group: u32) {
+        let (view, scene) = (self.view, self.scene);
+        let placed = scene.place(view, instance);
+        let header: Cluster = scene.load(address);
+        if group != NO_GROUP {
+            let needs = |address| needs_detail(view, &placed, &scene.load(address));
+            let groups = scene.load::<Shape>(placed.shape).groups;
+            let finer = header.finer_group;
+            if !needs(group) || (finer != NO_GROUP && needs(groups + finer * GROUP_BLOCKS)) {
+                return;
+            }
+            if scene.material(&placed, &header) < TWO_SIDED && faces_away(view, &placed, &header) {
+                return;
+            }
+        }
+        match self.test(&placed, header.center(), header.half_extent()) {
+            Seen::Visible => self.draw(instance, address, &header),
+            seen => self.retry(seen, HIDDEN_CLUSTERS, instance, address),
+        }
+    }
+}

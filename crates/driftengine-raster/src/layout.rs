@@ -1,0 +1,111 @@
+//! What the rasterisers share. The twin of `raster/layout.wgsl`.
+
+use bytemuck::{Pod, Zeroable};
+use driftengine_cluster::layout::{CORNER_BITS, MAX_TRIANGLES};
+use glam::{IVec2, UVec2, Vec2, Vec3, Vec4, Vec4Swizzles};
+
+/// Vertices snap to this many parts of a pixel.
+pub const SUBPIXELS: f32 = 256.0;
+/// The rows in a tile.
+pub const TILE_ROWS: u32 = 8;
+/// The bits of a tile's word that number it within its triangle. The rest name the triangle.
+pub const TILE_ROW_BITS: u32 = 11;
+/// The words in a queued large triangle.
+pub const LARGE_WORDS: u32 = 16;
+/// The indices of the hardware draw, whose instances are clusters of large triangles.
+pub const CLUSTER_INDICES: u32 = 3 * MAX_TRIANGLES;
+
+/// One pixel of the visibility buffer. All zero where nothing is drawn.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
+#[repr(C)]
+pub struct Pixel {
+    /// The cluster's label, then seven bits for its triangle.
+    pub id: u32,
+    /// Reversed Z.
+    pub depth: f32,
+}
+
+impl Pixel {
+    /// The cluster's index in the table of labels.
+    pub fn label(self) -> u32 {
+        self.id >> CORNER_BITS
+    }
+
+    /// The triangle's number in its cluster.
+    pub fn triangle(self) -> u32 {
+        self.id % MAX_TRIANGLES
+    }
+}
+
+/// What one dispatch or draw does.
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C)]
+pub struct Sweep {
+    /// The phase, or both for clusters.
+    pub batch: u32,
+    /// With 32-bit atomics: 0 for depths, 1 for ids and 2 for counts.
+    pub writes: u32,
+    /// 1 if the hardware draws large triangles.
+    pub hardware: u32,
+    /// The word at which the phase's large triangles start.
+    pub first_triangle: u32,
+    /// How many fit.
+    pub triangle_capacity: u32,
+    /// The word at which its tiles start.
+    pub first_tile: u32,
+    /// How many fit.
+    pub tile_capacity: u32,
+}
+
+/// What a phase asked of the queues of large triangles, whether or not it fitted.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Pod, Zeroable)]
+#[repr(C)]
+pub struct LargeCounters {
+    /// The arguments of the hardware draw.
+    pub draw: [u32; 5],
+    /// Large triangles.
+    pub triangles: u32,
+    /// Their tiles.
+    pub tiles: u32,
+}
+
+/// Three vertices that wind clockwise on the screen, and the pixels that they may cover.
+#[derive(Clone, Copy, Debug)]
+pub struct Triangle {
+    /// Homogeneous, with x and y in subpixels from the first pixel's centre.
+    pub vertices: [Vec4; 3],
+    /// The first pixel.
+    pub low: IVec2,
+    /// The last pixel.
+    pub high: IVec2,
+}
+
+/// A vertex within the depth range and near the screen is snapped: w is 1, x and y are whole.
+pub(crate) fn is_snapped(vertex: Vec4) -> bool {
+    vertex.w == 1.0
+}
+
+pub(crate) fn exact_cross(u: Vec2, v: Vec2) -> f32 {
+    u.as_i64vec2().perp_dot(v.as_i64vec2()) as f32
+}
+
+/// The farthest snapped vertex, else the screen's centre. Sums about it cancel least.
+pub(crate) fn anchor(size: UVec2, vertices: [Vec4; 3]) -> Vec3 {
+    let snapped = vertices.into_iter().filter(|&vertex| is_snapped(vertex));
+    let farthest = snapped.min_by(|a, b| a.z.total_cmp(&b.z));
+    farthest.map_or((size.as_vec2() * (SUBPIXELS / 2.0)).extend(0.0), Vec4::truncate)
+}
+
+pub(crate) fn about(anchor: Vec3, vertex: Vec4) -> Vec4 {
+    anchor.mul_add(Vec3::splat(-vertex.w), vertex.xyz()).extend(vertex.w)
+}
+
+/// Twice the area if all are snapped. Positive for clockwise.
+pub(crate) fn orientation(size: UVec2, vertices: [Vec4; 3]) -> f32 {
+    if vertices.into_iter().all(is_snapped) {
+        let [a, b, c] = vertices.map(|vertex| vertex.xy());
+        return exact_cross(b - a, c - a);
+    }
+    let [a, b, c] = vertices.map(|vertex| about(anchor(size, vertices), vertex).xyw());
+    a.dot(b.cross(c))
+}

@@ -1,0 +1,118 @@
+//! Transforms clusters and draws their small triangles. The twin of `raster/small.wgsl`.
+
+use driftengine_cluster::{ClusterRef, layout::CORNER_BITS};
+use driftengine_cull::{
+    View,
+    instance::{SceneData, TWO_SIDED},
+    layout::Entry,
+    view::to_screen,
+};
+use glam::{IVec2, IVec3, Vec2, Vec3, Vec3Swizzles, Vec4, Vec4Swizzles};
+
+use crate::{
+    Visibility,
+    layout::{SUBPIXELS, Triangle, is_snapped, orientation},
+};
+
+/// A triangle narrower and lower than this is drawn by one invocation.
+pub const SMALL_PIXELS: f32 = 32.0;
+/// Vertices this near the screen's centre are snapped.
+pub const GUARD_SUBPIXELS: f32 = 4_194_304.0;
+
+/// A point of relative space as a vertex of a [`Triangle`].
+pub fn screen_vertex(view: &View, point: Vec3) -> Vec4 {
+    let scale = Vec4::new(SUBPIXELS, SUBPIXELS, 1.0, 1.0);
+    let vertex = to_screen(&view.screen_from_relative, point) * scale;
+    let projected = vertex.xyz() * (1.0 / vertex.w);
+    let from_center = (projected.xy() - view.size.as_vec2() * (SUBPIXELS / 2.0)).abs();
+    if vertex.z > 0.0 && vertex.z <= vertex.w && from_center.max_element() < GUARD_SUBPIXELS {
+        let [x, y] = [projected.x, projected.y].map(f32::round_ties_even);
+        return Vec4::new(x, y, projected.z.min(1.0), 1.0);
+    }
+    // Any positive multiple is the same point. This one cannot overflow or look snapped.
+    let across = vertex.xy().abs().max_element() / GUARD_SUBPIXELS;
+    vertex * (0.5 / across.max(vertex.w.abs()).max(1e-30))
+}
+
+impl Visibility {
+    /// Draws the cluster of an entry whose `link` is its label.
+    pub fn draw_cluster(&mut self, view: &View, scene: SceneData<'_>, entry: Entry) {
+        let placed = scene.place(view, entry.instance);
+        let cluster = ClusterRef::new(scene.pool, entry.address);
+        let front = match placed.mirrored != (view.mirrored != 0) {
+            _ if scene.material(&placed, &cluster.header) >= TWO_SIDED => 0.0,
+            true => 1.0,
+            false => -1.0,
+        };
+        let vertex = |vertex| screen_vertex(view, placed.point(cluster.position(vertex)));
+        let vertices: Vec<Vec4> = (0..cluster.header.vertices()).map(vertex).collect();
+        for member in 0..cluster.header.triangles() {
+            let corners = cluster.triangle(member).map(|corner| vertices[corner as usize]);
+            self.draw_triangle(corners, front, entry.link << CORNER_BITS | member);
+        }
+    }
+
+    /// Draws a triangle of [`screen_vertex`]es. `front` is 1 if front faces wind clockwise on the
+    /// screen, -1 if they do not, and 0 to draw both sides.
+    pub fn draw_triangle(&mut self, mut vertices: [Vec4; 3], front: f32, id: u32) {
+        let Some((low, high)) = self.extent(vertices) else { return };
+        let small = vertices.into_iter().all(is_snapped)
+            && (high - low).max_element() < SMALL_PIXELS * SUBPIXELS;
+        let low = (low / SUBPIXELS).ceil().as_ivec2().max(IVec2::ZERO);
+        let high = (high / SUBPIXELS).floor().as_ivec2().min(self.size.as_ivec2() - 1);
+        let area = orientation(self.size, vertices);
+        if low.cmpgt(high).any() || area == 0.0 || area.is_nan() || area * front < 0.0 {
+            return;
+        }
+        if area < 0.0 {
+            vertices.swap(1, 2);
+        }
+        let triangle = Triangle { vertices, low, high };
+        if small { self.draw_small(&triangle, id) } else { self.draw_large(&triangle, id) }
+    }
+
+    /// The corners of a box around what it may cover, in subpixels.
+    fn extent(&self, vertices: [Vec4; 3]) -> Option<(Vec2, Vec2)> {
+        let [a, b, c] = vertices.map(|vertex| vertex.xy() / vertex.w);
+        let (low, high) = (a.min(b).min(c), a.max(b).max(c));
+        if vertices.into_iter().all(is_snapped) {
+            Some((low, high))
+        } else if vertices.into_iter().fold(!0, |all, vertex| all & self.outcode(vertex)) != 0 {
+            None
+        } else if vertices.iter().any(|vertex| vertex.w < 1e-20) {
+            Some((Vec2::MIN, Vec2::MAX))
+        } else {
+            Some((low - SUBPIXELS, high + SUBPIXELS))
+        }
+    }
+
+    /// A bit for each plane of the frustum that a vertex is beyond.
+    fn outcode(&self, vertex: Vec4) -> u32 {
+        let most = (self.size.as_vec2() * SUBPIXELS).extend(1.0) * vertex.w;
+        let least = Vec3::new(-SUBPIXELS, -SUBPIXELS, 0.0) * vertex.w;
+        vertex.xyz().cmplt(least).bitmask() | vertex.xyz().cmpgt(most).bitmask() << 3
+    }
+
+    fn draw_small(&mut self, triangle: &Triangle, id: u32) {
+        let [a, b, c] = triangle.vertices.map(|vertex| vertex.xy().as_ivec2());
+        let [depth_a, depth_b, depth_c] = triangle.vertices.map(|vertex| vertex.z);
+        // Each edge is opposite the vertex in its place.
+        let edges = [(b, c - b), (c, a - c), (a, b - a)];
+        // The top-left rule: other edges do not own the pixel centres on them.
+        let bias = IVec3::from(edges.map(|(_, delta)| i32::from((delta.y, -delta.x) > (0, 0))));
+        let area = (b - a).perp_dot(c - a) as f32;
+        let slopes = (Vec2::new(depth_b, depth_c) - depth_a) * (1.0 / area);
+        for y in triangle.low.y..=triangle.high.y {
+            for x in triangle.low.x..=triangle.high.x {
+                let center = IVec2::new(x, y) * SUBPIXELS as i32;
+                let values =
+                    IVec3::from(edges.map(|(start, delta)| delta.perp_dot(center - start)));
+                if values.cmpge(bias).all() {
+                    let weights = values.yz().as_vec2();
+                    let depth = weights.x.mul_add(slopes.x, weights.y.mul_add(slopes.y, depth_a));
+                    self.write_pixel(IVec2::new(x, y), depth.clamp(0.0, 1.0), id);
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,49 @@
+//! Slots that are reused, behind keys that notice.
+
+/// A slot, and how many values it had held before this one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Key {
+    pub(crate) index: u32,
+    generation: u32,
+}
+
+#[derive(Debug)]
+pub(crate) struct Arena<T> {
+    slots: Vec<(u32, Option<T>)>,
+    vacant: Vec<u32>,
+}
+
+impl<T> Default for Arena<T> {
+    fn default() -> Self {
+        Self { slots: Vec::new(), vacant: Vec::new() }
+    }
+}
+
+impl<T> Arena<T> {
+    pub(crate) fn len(&self) -> usize {
+        self.slots.len() - self.vacant.len()
+    }
+
+    pub(crate) fn insert(&mut self, value: T) -> Key {
+        let index = self.vacant.pop().unwrap_or_else(|| {
+            self.slots.push((0, None));
+            self.slots.len() as u32 - 1
+        });
+        let (generation, slot) = &mut self.slots[index as usize];
+        *slot = Some(value);
+        Key { index, generation: *generation }
+    }
+
+    pub(crate) fn get_mut(&mut self, key: Key) -> Option<&mut T> {
+        let (generation, slot) = self.slots.get_mut(key.index as usize)?;
+        slot.as_mut().filter(|_| *generation == key.generation)
+    }
+
+    pub(crate) fn remove(&mut self, key: Key) -> Option<T> {
+        self.get_mut(key)?;
+        self.vacant.push(key.index);
+        let (generation, slot) = &mut self.slots[key.index as usize];
+        *generation = generation.wrapping_add(1);
+        slot.take()
+    }
+}

@@ -1,0 +1,37 @@
+//! Meshes, materials and instances on the GPU, uploaded only when they change.
+//!
+//! A [`Scene`] is edited on the CPU and remembers what changed. `GpuScene` copies those changes
+//! to the GPU, and [`CpuScene`] to plain arrays for the CPU twins.
+//!
+//! ```
+//! use driftengine_cluster::ClusterMesh;
+//! use driftengine_model::{Material, shapes};
+//! use driftengine_scene::Scene;
+//! use glam::{DAffine3, DVec3};
+//!
+//! let mut scene = Scene::new(128 << 20);
+//! let mesh = scene.add_mesh(ClusterMesh::bake(&shapes::sphere(3))?)?;
+//! let material = scene.add_material(&Material::default())?;
+//! let ball = scene.add_instance(mesh, &[material], DAffine3::IDENTITY)?;
+//! scene.set_transform(ball, DAffine3::from_translation(DVec3::Y))?;
+//! scene.remove_instance(ball)?;
+//! assert!(scene.remove_instance(ball).is_err());
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod arena;
+mod cpu;
+mod error;
+#[cfg(feature = "wgpu")]
+mod gpu;
+mod instances;
+mod model;
+pub mod records;
+mod scene;
+
+pub use cpu::CpuScene;
+pub use error::SceneError;
+#[cfg(feature = "wgpu")]
+pub use gpu::{GpuScene, SceneBuffers};
+pub use model::AddedModel;
+pub use scene::{InstanceId, MaterialId, MeshId, Scene};

@@ -1,0 +1,64 @@
+//! Adding a whole model at once.
+
+use driftengine_cluster::ClusterMesh;
+use driftengine_model::{Model, Placement};
+use rayon::prelude::*;
+
+use crate::{InstanceId, MaterialId, MeshId, Scene, SceneError};
+
+/// What [`Scene::add_model`] added.
+#[derive(Clone, Debug, Default)]
+pub struct AddedModel {
+    /// One for each of the model's meshes.
+    pub meshes: Vec<MeshId>,
+    /// One for each of its materials.
+    pub materials: Vec<MaterialId>,
+    /// One for each of [`Model::instances`].
+    pub instances: Vec<InstanceId>,
+    /// Triangles left out because they were degenerate or not finite.
+    pub dropped_triangles: u64,
+}
+
+impl Scene {
+    /// Bakes a model's meshes on all cores, and adds them with its materials and instances.
+    pub fn add_model(&mut self, model: &Model) -> Result<AddedModel, SceneError> {
+        model.validate()?;
+        let baked = model.meshes.par_iter().map(|mesh| ClusterMesh::bake(&mesh.mesh));
+        let baked = baked.collect::<Result<Vec<_>, _>>()?;
+        let mut added = AddedModel::default();
+        match self.add_baked(model, baked, &mut added) {
+            Ok(()) => Ok(added),
+            Err(error) => self.remove_model(added).and(Err(error)),
+        }
+    }
+
+    /// Removes all that [`Scene::add_model`] added.
+    pub fn remove_model(&mut self, added: AddedModel) -> Result<(), SceneError> {
+        added.instances.into_iter().try_for_each(|instance| self.remove_instance(instance))?;
+        added.meshes.into_iter().try_for_each(|mesh| self.remove_mesh(mesh))?;
+        added.materials.into_iter().try_for_each(|material| self.remove_material(material))
+    }
+
+    fn add_baked(
+        &mut self,
+        model: &Model,
+        baked: Vec<ClusterMesh>,
+        added: &mut AddedModel,
+    ) -> Result<(), SceneError> {
+        for mesh in baked {
+            added.dropped_triangles += mesh.dropped_triangles();
+            added.meshes.push(self.add_mesh(mesh)?);
+        }
+        for material in &model.materials {
+            added.materials.push(self.add_material(material)?);
+        }
+        let handles = |indices: &[usize]| indices.iter().map(|&at| added.materials[at]).collect();
+        let materials: Vec<Vec<_>> =
+            model.meshes.iter().map(|mesh| handles(&mesh.materials)).collect();
+        for Placement { mesh, transform, .. } in model.instances() {
+            let instance = self.add_instance(added.meshes[mesh], &materials[mesh], transform)?;
+            added.instances.push(instance);
+        }
+        Ok(())
+    }
+}

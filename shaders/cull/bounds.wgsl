@@ -1,0 +1,101 @@
+// The frustum and occlusion tests of a box. Twin: driftengine-cull, bounds.rs.
+
+const EARLY: u32 = 0u;
+const LATE: u32 = 1u;
+
+const OUTSIDE: u32 = 0u;
+const HIDDEN: u32 = 1u;
+const VISIBLE: u32 = 2u;
+
+// Snapping moves a vertex by up to 1/512 of a pixel, and the divide by w rounds too.
+const PIXEL_MARGIN: f32 = 0.015625;
+const DEPTH_MARGIN: f32 = 1.000002;
+
+// A box from the camera. Rounding errors in placing its contents grow with `magnitude`.
+struct OrientedBox {
+    center: vec3f,
+    half_axes: mat3x3f,
+    magnitude: f32,
+}
+
+// The pixel centres that a box may cover, none if `low` passes `high`, and its nearest depth.
+struct Footprint {
+    low: vec2i,
+    high: vec2i,
+    nearest: f32,
+}
+
+fn oriented_box(axes: mat3x3f, translation: vec3f, center: vec3f, half: vec3f) -> OrientedBox {
+    let reach = abs(center) + half;
+    let sum = abs(axes[0]) * reach.x + abs(axes[1]) * reach.y + abs(axes[2]) * reach.z;
+    let magnitudes = sum + abs(translation);
+    return OrientedBox(
+        axes * center + translation,
+        mat3x3f(axes[0] * half.x, axes[1] * half.y, axes[2] * half.z),
+        max(max(magnitudes.x, magnitudes.y), magnitudes.z),
+    );
+}
+
+// How far inside the low x, y and z planes a homogeneous point is.
+fn inside_low(point: vec4f) -> vec3f {
+    return point.xyz + vec3f(0.5, 0.5, 0.0) * point.w;
+}
+
+fn inside_high(point: vec4f) -> vec3f {
+    return vec3f(vec2f(view.size) - 0.5, 1.0) * point.w - point.xyz;
+}
+
+fn footprint(screen_from_relative: mat4x4f, bounds: OrientedBox) -> Footprint {
+    let center = to_screen(screen_from_relative, bounds.center);
+    let x = screen_from_relative * vec4f(bounds.half_axes[0], 0.0);
+    let y = screen_from_relative * vec4f(bounds.half_axes[1], 0.0);
+    let z = screen_from_relative * vec4f(bounds.half_axes[2], 0.0);
+    let rounding = view.rounding * bounds.magnitude;
+    let slack = rounding.xyz + vec3f(vec2f(view.size), 1.0) * rounding.w;
+
+    let low_reach = abs(inside_low(x)) + abs(inside_low(y)) + abs(inside_low(z));
+    let high_reach = abs(inside_high(x)) + abs(inside_high(y)) + abs(inside_high(z));
+    let inside = min(inside_low(center) + low_reach, inside_high(center) + high_reach);
+    if any(inside < -slack) {
+        return Footprint(vec2i(0), vec2i(-1), 0.0);
+    }
+    let last = vec2f(view.size - 1u);
+    let least_w = center.w - abs(x.w) - abs(y.w) - abs(z.w) - rounding.w;
+    if !(least_w > 0.0) {
+        return Footprint(vec2i(0), vec2i(last), 1.0);
+    }
+
+    var low = vec2f(3e38);
+    var high = vec3f(-3e38);
+    for (var corner = 0u; corner < 8u; corner++) {
+        let side = vec3f((vec3u(corner) >> vec3u(0u, 1u, 2u)) & vec3u(1u)) * 2.0 - 1.0;
+        let point = center + x * side.x + y * side.y + z * side.z;
+        let projected = point.xyz * (1.0 / point.w);
+        low = min(low, projected.xy);
+        high = max(high, projected);
+    }
+    let margin = slack.xy / least_w + PIXEL_MARGIN;
+    return Footprint(
+        vec2i(clamp(ceil(low - margin), vec2f(0.0), last + 1.0)),
+        vec2i(clamp(floor(high.xy + margin), vec2f(-1.0), last)),
+        high.z * DEPTH_MARGIN + (rounding.z + abs(high.z) * rounding.w) / least_w,
+    );
+}
+
+// The early phase guesses from the last frame's pyramid, and the late one settles the guesses.
+fn test_box(bounds: OrientedBox, phase: u32) -> u32 {
+    var seen = footprint(view.screen_from_relative, bounds);
+    if any(seen.low > seen.high) {
+        return OUTSIDE;
+    }
+    if view.occlusion == 0u {
+        return VISIBLE;
+    }
+    if phase == EARLY {
+        seen = footprint(view.previous_screen_from_relative, bounds);
+        if any(seen.low > seen.high) {
+            return VISIBLE;
+        }
+    }
+    return select(VISIBLE, HIDDEN, pyramid_hides(vec2u(seen.low), vec2u(seen.high), seen.nearest));
+}

@@ -1,0 +1,18 @@
+// What culling hands to the rasteriser. Twin: driftengine-cull, layout.rs.
+
+const SIZE_CLASSES: u32 = 4u;
+const NO_LABEL: u32 = 0xffffffffu;
+
+struct Entry {
+    instance: u32,
+    address: u32,
+    count: u32,
+    link: u32,
+}
+
+struct Batch {
+    arguments: DispatchArguments,
+    first: vec4u,
+    count: vec4u,
+    group_ends: vec4u,
+}

@@ -1,0 +1,75 @@
+// Instances and what they draw. Twin: driftengine-cull, instance.rs.
+
+const MIRRORED: u32 = 0x80000000u;
+const NO_SHAPE: u32 = 0x7fffffffu;
+const SHAPE_BLOCKS: u32 = 3u;
+const TWO_SIDED: u32 = 0x80000000u;
+
+struct Instance {
+    x_axis: vec4f,
+    y_axis: vec4f,
+    z_axis: vec4f,
+    cell: vec3i,
+    shape: u32,
+}
+
+struct Shape {
+    box_center: vec3f,
+    groups: u32,
+    half_extent: vec3f,
+    group_count: u32,
+    center: vec3f,
+    radius: f32,
+}
+
+// An instance as the camera sees it.
+struct Placed {
+    axes: mat3x3f,
+    translation: vec3f,
+    shape: u32,
+    mirrored: bool,
+}
+
+@group(0) @binding(4) var<storage, read> instances: array<Instance>;
+
+fn place(index: u32) -> Placed {
+    let instance = instances[index];
+    let axes = mat3x3f(instance.x_axis.xyz, instance.y_axis.xyz, instance.z_axis.xyz);
+    let offset = vec3f(instance.x_axis.w, instance.y_axis.w, instance.z_axis.w);
+    let translation = relative_position(instance.cell, offset);
+    return Placed(axes, translation, instance.shape & ~MIRRORED, instance.shape >= MIRRORED);
+}
+
+// A point of the mesh, from the camera.
+fn placed_point(placed: Placed, point: vec3f) -> vec3f {
+    let z = fma(placed.axes[2], vec3f(point.z), placed.translation);
+    return fma(placed.axes[0], vec3f(point.x), fma(placed.axes[1], vec3f(point.y), z));
+}
+
+// At least the most that the instance lengthens anything, and exactly that unless it shears.
+fn placed_scale(placed: Placed) -> f32 {
+    let gram = transpose(placed.axes) * placed.axes;
+    let sums = abs(gram[0]) + abs(gram[1]) + abs(gram[2]);
+    return sqrt(max(max(sums.x, sums.y), max(sums.z, 1e-36)));
+}
+
+// Carries normals out of the mesh; its transpose is the inverse, times the determinant's size.
+// Unlike the inverse it exists for a flattened instance.
+fn placed_cofactors(placed: Placed, scale: f32) -> mat3x3f {
+    let axes = placed.axes * (1.0 / scale);
+    let cofactors =
+        mat3x3f(cross(axes[1], axes[2]), cross(axes[2], axes[0]), cross(axes[0], axes[1]));
+    return cofactors * select(1.0, -1.0, placed.mirrored);
+}
+
+// The address of a cluster's material, with TWO_SIDED.
+fn placed_material(placed: Placed, header: Cluster) -> u32 {
+    return pool_word((placed.shape + SHAPE_BLOCKS) * 4u + cluster_material_slot(header));
+}
+
+fn load_shape(address: u32) -> Shape {
+    let a = pool[address];
+    let b = pool[address + 1u];
+    let sphere = bitcast<vec4f>(pool[address + 2u]);
+    return Shape(bitcast<vec3f>(a.xyz), a.w, bitcast<vec3f>(b.xyz), b.w, sphere.xyz, sphere.w);
+}

@@ -1,0 +1,62 @@
+// The LOD cut and the cone test. Twin: driftengine-cull, lod.rs.
+
+// Covers what another kernel may round differently.
+const SPHERE_MARGIN: f32 = 4e-6;
+
+// The largest error, in mesh units, that stays within the threshold anywhere in a sphere.
+// It can only fall as the sphere grows, which keeps the cut closed. A negative radius gives
+// the most that any point of the sphere allows.
+fn allowed_error(placed: Placed, scale: f32, center: vec3f, radius: f32) -> f32 {
+    let matrix = view.screen_from_relative;
+    let forward = vec3f(matrix[0].w, matrix[1].w, matrix[2].w);
+    let point = placed_point(placed, center);
+    let reach = radius * scale * length(forward);
+    let w = max(to_screen(matrix, point).w - reach, 1e-30);
+    // Perspective stretches what is off the axis.
+    let tangent = clamp((length(cross(point, forward)) + reach) / w, 0.0, view.corner_tangent);
+    return min(view.tolerance * w * inverseSqrt(fma(tangent, tangent, 1.0)) / scale, 1e38);
+}
+
+fn padded_radius(placed: Placed, scale: f32, center: vec3f, radius: f32) -> f32 {
+    return radius + SPHERE_MARGIN * (length(placed.translation) / scale + length(center) + radius);
+}
+
+// Whether the clusters made from `group` are too coarse to draw.
+fn needs_detail(placed: Placed, scale: f32, group: Group) -> bool {
+    return group.error > allowed_error(placed, scale, group.center, group.radius);
+}
+
+// The groups that can have clusters in the cut, as a range.
+fn group_run(placed: Placed, shape: Shape) -> vec2u {
+    let scale = placed_scale(placed);
+    let radius = padded_radius(placed, scale, shape.center, shape.radius);
+    let least = allowed_error(placed, scale, shape.center, radius);
+    let most = allowed_error(placed, scale, shape.center, -radius);
+
+    // Two binary searches in step: for groups that are wholly too coarse, and that are needed.
+    var run = vec2u(0u);
+    for (var step = 1u << firstLeadingBit(shape.group_count); step != 0u; step >>= 1u) {
+        let next = min(run + step, vec2u(shape.group_count));
+        let addresses = shape.groups + (next - 1u) * GROUP_BLOCKS;
+        let passes = vec2(
+            load_group(addresses.x).least_own_error > most,
+            load_group(addresses.y).error > least,
+        );
+        run = select(run, next, passes);
+    }
+    return run;
+}
+
+// Whether every triangle faces away. Tested in mesh space, where no stretch bends the cone.
+fn faces_away(placed: Placed, scale: f32, header: Cluster) -> bool {
+    let cone = unpack4x8snorm(header.cone);
+    if cone.w >= 1.0 {
+        return false;
+    }
+    let cofactors = placed_cofactors(placed, scale);
+    let from_eye = placed_point(placed, cluster_center(header)) * view.eye.w - view.eye.xyz;
+    // Both in mesh space, times the same positive factor.
+    let direction = from_eye * cofactors;
+    let radius = header.radius * view.eye.w * abs(dot(placed.axes[0], cofactors[0]));
+    return dot(direction, normalize(cone.xyz)) > cone.w * length(direction) + radius;
+}

@@ -1,0 +1,129 @@
+// Appending to the work queues. Twin: driftengine-cull, queue.rs.
+
+const WORKGROUP: u32 = 256u;
+const ENTRY_ITEMS: u32 = 16u;
+
+const RUNS: u32 = 0u;
+const GROUPS: u32 = 1u;
+const HIDDEN_INSTANCES: u32 = 2u;
+const HIDDEN_CLUSTERS: u32 = 3u;
+const DRAWS: u32 = 4u;
+const QUEUES: u32 = 8u;
+
+const LABEL_PROBES: u32 = 32u;
+
+struct Queues {
+    // The first entry and the capacity of each.
+    spans: array<vec4u, QUEUES>,
+    instances: u32,
+    label_shift: u32,
+}
+
+struct Counters {
+    wanted: array<atomic<u32>, QUEUES>,
+    early_runs: u32,
+    early_groups: u32,
+    triangles: atomic<u32>,
+    unlabelled: atomic<u32>,
+}
+
+struct Label {
+    owner: atomic<u32>,
+    cluster: u32,
+}
+
+// What one invocation appends: `entry.count` items from `entry.address` on, or nothing.
+struct Outcome {
+    queue: u32,
+    entry: Entry,
+    triangles: u32,
+}
+
+@group(0) @binding(5) var<storage, read_write> entries: array<Entry>;
+@group(0) @binding(6) var<storage, read_write> counters: Counters;
+@group(0) @binding(8) var<storage, read_write> labels: array<Label>;
+@group(0) @binding(14) var<uniform> queues: Queues;
+
+// The last one counts triangles.
+var<workgroup> requested: array<atomic<u32>, QUEUES + 1u>;
+var<workgroup> granted: array<u32, QUEUES>;
+var<workgroup> lengths: vec2u;
+
+fn queue_length(queue: u32) -> u32 {
+    return min(atomicLoad(&counters.wanted[queue]), queues.spans[queue].y);
+}
+
+fn queue_entry(queue: u32, index: u32) -> Entry {
+    return entries[queues.spans[queue].x + index];
+}
+
+// Two queues' lengths, as values that a loop with barriers may depend on.
+fn uniform_lengths(lane: u32, first: u32, second: u32) -> vec2u {
+    if lane == 0u {
+        lengths = vec2u(queue_length(first), queue_length(second));
+    }
+    return workgroupUniformLoad(&lengths);
+}
+
+fn mix_bits(value: u32) -> u32 {
+    let once = (value ^ (value >> 16u)) * 0x7feb352du;
+    return (once ^ (once >> 15u)) * 0x846ca68bu;
+}
+
+// A number for a drawn cluster. It comes from a hash and not from the queue, so the same
+// surface wins a tie in depth on every frame.
+fn claim_label(instance: u32, cluster: u32) -> u32 {
+    var label = mix_bits(mix_bits(instance) + cluster) >> queues.label_shift;
+    for (var probe = 1u; probe <= LABEL_PROBES; probe++) {
+        let before = atomicCompareExchangeWeak(&labels[label].owner, 0u, instance + 1u);
+        if before.exchanged {
+            labels[label].cluster = cluster;
+            return label;
+        }
+        label = (label + probe) & (0xffffffffu >> queues.label_shift);
+    }
+    atomicAdd(&counters.unlabelled, 1u);
+    return NO_LABEL;
+}
+
+// Every invocation of the workgroup calls this together.
+fn append(lane: u32, outcome: Outcome) {
+    let wanted = div_ceil(outcome.entry.count, ENTRY_ITEMS);
+    if lane <= QUEUES {
+        atomicStore(&requested[lane], 0u);
+    }
+    workgroupBarrier();
+    var index = 0u;
+    if wanted != 0u {
+        index = atomicAdd(&requested[outcome.queue], wanted);
+    }
+    if outcome.triangles != 0u {
+        atomicAdd(&requested[QUEUES], outcome.triangles);
+    }
+    workgroupBarrier();
+    if lane <= QUEUES {
+        let total = atomicLoad(&requested[lane]);
+        if total != 0u && lane < QUEUES {
+            granted[lane] = atomicAdd(&counters.wanted[lane], total);
+        } else if total != 0u {
+            atomicAdd(&counters.triangles, total);
+        }
+    }
+    workgroupBarrier();
+    if wanted == 0u {
+        return;
+    }
+
+    let span = queues.spans[outcome.queue];
+    let first = min(granted[outcome.queue] + index, span.y);
+    let stride = ENTRY_ITEMS * select(CLUSTER_BLOCKS, GROUP_BLOCKS, outcome.queue == RUNS);
+    for (var part = 0u; part < min(wanted, span.y - first); part++) {
+        var entry = outcome.entry;
+        entry.address += part * stride;
+        entry.count = min(entry.count - part * ENTRY_ITEMS, ENTRY_ITEMS);
+        if outcome.queue >= DRAWS {
+            entry.link = claim_label(entry.instance, entry.address);
+        }
+        entries[span.x + first + part] = entry;
+    }
+}

@@ -1,0 +1,167 @@
+// From instances to groups to the clusters to draw. Twin: driftengine-cull, select.rs.
+//
+// Each kernel strides over its queue, so it needs no indirect arguments.
+
+struct Phase {
+    number: u32,
+}
+
+@group(0) @binding(1) var<uniform> phase: Phase;
+
+fn draw(instance: u32, address: u32, header: Cluster) -> Outcome {
+    let triangles = cluster_triangles(header);
+    let lanes = max(triangles, cluster_vertices(header));
+    let size_class = u32(lanes <= 64u) + u32(lanes <= 32u) + u32(lanes <= 16u);
+    return Outcome(DRAWS + size_class, Entry(instance, address, 1u, 0u), triangles);
+}
+
+fn test_placed(placed: Placed, center: vec3f, half_extent: vec3f) -> u32 {
+    let bounds = oriented_box(placed.axes, placed.translation, center, half_extent);
+    return test_box(bounds, phase.number);
+}
+
+fn retry(seen: u32, queue: u32, instance: u32, address: u32) -> Outcome {
+    let again = seen == HIDDEN && phase.number == EARLY;
+    return Outcome(queue, Entry(instance, address, u32(again), 0u), 0u);
+}
+
+fn select_instance(instance: u32) -> Outcome {
+    let placed = place(instance);
+    if placed.shape == NO_SHAPE {
+        return Outcome();
+    }
+    let shape = load_shape(placed.shape);
+    if shape.group_count == 0u {
+        return Outcome();
+    }
+    let seen = test_placed(placed, shape.box_center, shape.half_extent);
+    if seen != VISIBLE {
+        return retry(seen, HIDDEN_INSTANCES, instance, 0u);
+    }
+    let run = group_run(placed, shape);
+    let address = shape.groups + run.x * GROUP_BLOCKS;
+    let count = max(run.y, run.x) - run.x;
+    // The cut is never empty, so a lone candidate is the cut.
+    if count == 1u {
+        let group = load_group(address);
+        if (group.counts & 0xffu) == 1u {
+            return draw(instance, group.clusters, load_cluster(group.clusters).header);
+        }
+    }
+    return Outcome(RUNS, Entry(instance, address, count, 0u), 0u);
+}
+
+fn select_group(instance: u32, address: u32) -> Outcome {
+    let placed = place(instance);
+    let scale = placed_scale(placed);
+    var group = load_group(address);
+    group.radius = padded_radius(placed, scale, group.center, group.radius);
+    if !needs_detail(placed, scale, group) {
+        return Outcome();
+    }
+    let bounds = oriented_box(placed.axes, placed.translation, group.center, vec3f(group.radius));
+    let seen = footprint(view.screen_from_relative, bounds);
+    if any(seen.low > seen.high) {
+        return Outcome();
+    }
+    return Outcome(GROUPS, Entry(instance, group.clusters, group.counts & 0xffu, address), 0u);
+}
+
+// `group` is NO_GROUP for a cluster that is already known to be in the cut and facing the eye.
+fn select_cluster(instance: u32, address: u32, group: u32) -> Outcome {
+    let placed = place(instance);
+    let header = load_cluster(address).header;
+    if group != NO_GROUP {
+        // Both sides of the cut are decided here, so that a group rounds alike for both.
+        let scale = placed_scale(placed);
+        if !needs_detail(placed, scale, load_group(group)) {
+            return Outcome();
+        }
+        if header.finer_group != NO_GROUP {
+            let finer = load_shape(placed.shape).groups + header.finer_group * GROUP_BLOCKS;
+            if needs_detail(placed, scale, load_group(finer)) {
+                return Outcome();
+            }
+        }
+        if placed_material(placed, header) < TWO_SIDED && faces_away(placed, scale, header) {
+            return Outcome();
+        }
+    }
+    let seen = test_placed(placed, cluster_center(header), cluster_half_extent(header));
+    if seen != VISIBLE {
+        return retry(seen, HIDDEN_CLUSTERS, instance, address);
+    }
+    return draw(instance, address, header);
+}
+
+@compute @workgroup_size(WORKGROUP)
+fn select_instances(
+    @builtin(workgroup_id) group: vec3u,
+    @builtin(num_workgroups) groups: vec3u,
+    @builtin(local_invocation_index) lane: u32,
+) {
+    var items = queues.instances;
+    if phase.number == LATE {
+        items = uniform_lengths(lane, HIDDEN_INSTANCES, HIDDEN_INSTANCES).x;
+    }
+    for (var first = group.x * WORKGROUP; first < items; first += groups.x * WORKGROUP) {
+        var outcome = Outcome();
+        var instance = first + lane;
+        if instance < items {
+            if phase.number == LATE {
+                instance = queue_entry(HIDDEN_INSTANCES, instance).instance;
+            }
+            outcome = select_instance(instance);
+        }
+        append(lane, outcome);
+    }
+}
+
+@compute @workgroup_size(WORKGROUP)
+fn select_groups(
+    @builtin(workgroup_id) group: vec3u,
+    @builtin(num_workgroups) groups: vec3u,
+    @builtin(local_invocation_index) lane: u32,
+) {
+    let items = uniform_lengths(lane, RUNS, RUNS).x * ENTRY_ITEMS;
+    for (var first = group.x * WORKGROUP; first < items; first += groups.x * WORKGROUP) {
+        var outcome = Outcome();
+        if first + lane < items {
+            let run = queue_entry(RUNS, (first + lane) / ENTRY_ITEMS);
+            let member = lane % ENTRY_ITEMS;
+            if member < run.count {
+                outcome = select_group(run.instance, run.address + member * GROUP_BLOCKS);
+            }
+        }
+        append(lane, outcome);
+    }
+}
+
+@compute @workgroup_size(WORKGROUP)
+fn select_clusters(
+    @builtin(workgroup_id) group: vec3u,
+    @builtin(num_workgroups) groups: vec3u,
+    @builtin(local_invocation_index) lane: u32,
+) {
+    let queued = uniform_lengths(lane, GROUPS, HIDDEN_CLUSTERS);
+    let grouped = queued.x * ENTRY_ITEMS;
+    let items = grouped + select(0u, queued.y, phase.number == LATE);
+    for (var first = group.x * WORKGROUP; first < items; first += groups.x * WORKGROUP) {
+        let item = first + lane;
+        var entry = Entry();
+        var member = 0u;
+        if item < grouped {
+            entry = queue_entry(GROUPS, item / ENTRY_ITEMS);
+            member = item % ENTRY_ITEMS;
+        } else if item < items {
+            entry = queue_entry(HIDDEN_CLUSTERS, item - grouped);
+            entry.link = NO_GROUP;
+        }
+        var outcome = Outcome();
+        if member < entry.count {
+            let address = entry.address + member * CLUSTER_BLOCKS;
+            outcome = select_cluster(entry.instance, address, entry.link);
+        }
+        append(lane, outcome);
+    }
+}

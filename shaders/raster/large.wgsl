@@ -1,0 +1,153 @@
+// Draws the queued large triangles, as tiles or in hardware. Twin: driftengine-raster, large.rs.
+
+const TILE_COLUMNS: u32 = 4u;
+const TILES_PER_GROUP: u32 = 4u;
+
+struct LargeCounters {
+    draw: IndexedDrawArguments,
+    triangles: u32,
+    tiles: u32,
+}
+
+struct LargeQueue {
+    phases: array<LargeCounters, 2>,
+    words: array<u32>,
+}
+
+struct Large {
+    triangle: Triangle,
+    id: u32,
+}
+
+struct Varyings {
+    @builtin(position) @invariant position: vec4f,
+    @location(0) @interpolate(flat) id: u32,
+}
+
+@group(0) @binding(10) var<storage, read> large: LargeQueue;
+
+fn large_words(word: u32) -> vec4u {
+    return vec4u(large.words[word], large.words[word + 1u], large.words[word + 2u], large.words[word + 3u]);
+}
+
+fn load_large(index: u32) -> Large {
+    let word = sweep.first_triangle + index * LARGE_WORDS;
+    let rest = large_words(word + 12u);
+    let triangle = Triangle(
+        bitcast<vec4f>(large_words(word)),
+        bitcast<vec4f>(large_words(word + 4u)),
+        bitcast<vec4f>(large_words(word + 8u)),
+        vec2i(vec2u(rest.x & 0xffffu, rest.x >> 16u)),
+        vec2i(vec2u(rest.y & 0xffffu, rest.y >> 16u)),
+    );
+    return Large(triangle, rest.z);
+}
+
+// An order on vertices that puts snapped ones first.
+fn precedes(a: vec4f, b: vec4f) -> bool {
+    if a.w != b.w {
+        return a.w > b.w;
+    }
+    return a.x < b.x || (a.x == b.x && a.y < b.y);
+}
+
+// Narrows `span`, a half-open range of row `y`, to the inside of the edge from `start` to `end`.
+//
+// Nothing is clipped: an edge to an unsnapped vertex is a line in homogeneous coordinates. The
+// two triangles at an edge take its ends in the same order, and so split the row at one pixel.
+fn clip_span(span: vec2f, start: vec4f, end: vec4f, y: i32) -> vec2f {
+    let forwards = precedes(start, end);
+    let first = select(end, start, forwards);
+    let second = select(start, end, forwards);
+    let origin = select(vec2f(0.0), first.xy, is_snapped(first));
+    let line = cross(about(vec3f(origin, 0.0), first).xyw, about(vec3f(origin, 0.0), second).xyw);
+    let down = f32(y) * SUBPIXELS - origin.y;
+    let at_origin = fma(line.y, down, line.z);
+    let side = select(-1.0, 1.0, forwards);
+    if line.x == 0.0 {
+        let inside = at_origin * side > 0.0 || (at_origin == 0.0 && line.y * side > 0.0);
+        return select(vec2f(0.0), span, inside);
+    }
+
+    let crossing = clamp((origin.x - at_origin / line.x) / SUBPIXELS, -1.0, f32(view.size.x));
+    var split = ceil(crossing);
+    if is_snapped(second) {
+        // Small triangles test this edge exactly, so settle the nearest pixel as they do.
+        let nearest = round(crossing);
+        let value = exact_cross(second.xy - origin, vec2f(nearest * SUBPIXELS - origin.x, down));
+        split = nearest + f32(value * line.x < 0.0);
+    }
+    return select(vec2f(span.x, min(span.y, split)), vec2f(max(span.x, split), span.y), line.x * side > 0.0);
+}
+
+// Draws every TILE_COLUMNS-th pixel of a row, from `column` on.
+fn draw_row(queued: Large, y: i32, column: u32) {
+    let triangle = queued.triangle;
+    var span = vec2f(f32(triangle.low.x), f32(triangle.high.x + 1));
+    span = clip_span(span, triangle.a, triangle.b, y);
+    span = clip_span(span, triangle.b, triangle.c, y);
+    span = clip_span(span, triangle.c, triangle.a, y);
+    if !(span.x < span.y) {
+        return;
+    }
+
+    let origin = anchor(triangle.a, triangle.b, triangle.c);
+    let a = about(origin, triangle.a);
+    let b = about(origin, triangle.b);
+    let c = about(origin, triangle.c);
+    let sum = a.z * cross(b.xyw, c.xyw) + b.z * cross(c.xyw, a.xyw) + c.z * cross(a.xyw, b.xyw);
+    let plane = sum * (1.0 / orientation(triangle.a, triangle.b, triangle.c));
+    let row_depth = fma(plane.y, f32(y) * SUBPIXELS - origin.y, plane.z + origin.z);
+    // A sliver's plane is inexact, and must not stray nearer than the bounds that were culled.
+    var range = vec2f(-1.0, 2.0);
+    let w = vec3f(triangle.a.w, triangle.b.w, triangle.c.w);
+    if all(w > vec3f(1e-20)) {
+        let depths = vec3f(triangle.a.z, triangle.b.z, triangle.c.z) / w;
+        range = vec2f(min(min(depths.x, depths.y), depths.z), max(max(depths.x, depths.y), depths.z));
+    }
+
+    for (var x = u32(span.x) + column; x < u32(span.y); x += TILE_COLUMNS) {
+        let depth = clamp(fma(plane.x, f32(x) * SUBPIXELS - origin.x, row_depth), range.x, range.y);
+        if depth > 0.0 && depth <= 1.0 {
+            write_pixel(u32(y) * view.size.x + x, depth, queued.id);
+        }
+    }
+}
+
+// A tile is TILE_ROWS rows of one triangle, each only as wide as the triangle is there.
+@compute @workgroup_size(TILE_COLUMNS, TILE_ROWS, TILES_PER_GROUP)
+fn draw_tiles(
+    @builtin(workgroup_id) group: vec3u,
+    @builtin(num_workgroups) groups: vec3u,
+    @builtin(local_invocation_id) lane: vec3u,
+) {
+    let tiles = min(large.phases[sweep.batch].tiles, sweep.tile_capacity);
+    for (var index = lane.z * groups.x + group.x; index < tiles; index += groups.x * TILES_PER_GROUP) {
+        let tile = large.words[sweep.first_tile + index];
+        let queued = load_large(tile >> TILE_ROW_BITS);
+        let y = queued.triangle.low.y + i32((tile & ((1u << TILE_ROW_BITS) - 1u)) * TILE_ROWS + lane.y);
+        if y <= queued.triangle.high.y {
+            draw_row(queued, y, lane.x);
+        }
+    }
+}
+
+// Each instance is a cluster of 128 queued triangles. Those past the last are degenerate.
+@vertex
+fn hardware_vertex(@builtin(vertex_index) vertex: u32, @builtin(instance_index) slot: u32) -> Varyings {
+    let index = slot * (CLUSTER_INDICES / 3u) + vertex / 3u;
+    if index >= min(large.phases[sweep.batch].triangles, sweep.triangle_capacity) {
+        return Varyings(vec4f(0.0, 0.0, 0.0, 1.0), 0u);
+    }
+    let word = sweep.first_triangle + index * LARGE_WORDS + vertex % 3u * 4u;
+    let point = bitcast<vec4f>(large_words(word));
+    let size = vec2f(view.size);
+    let centered = point.xy * (2.0 / SUBPIXELS) + (1.0 - size) * point.w;
+    return Varyings(vec4f(centered / size * vec2f(1.0, -1.0), point.zw), load_large(index).id);
+}
+
+@fragment
+fn hardware_fragment(fragment: Varyings) {
+    let pixel = vec2u(fragment.position.xy);
+    write_pixel(pixel.y * view.size.x + pixel.x, saturate(fragment.position.z), fragment.id);
+}
