@@ -90,9 +90,16 @@ fn cluster_bits(cluster: ClusterRef, bit: u32) -> u32 {
     return (pool_word(word) >> shift) | ((pool_word(word + 1u) << 1u) << (31u - shift));
 }
 
-fn cluster_triangle(cluster: ClusterRef, triangle: u32) -> vec3u {
-    let bits = cluster_bits(cluster, triangle * 3u * CORNER_BITS);
+fn triangle_bits(cluster: ClusterRef, triangle: u32) -> u32 {
+    return cluster_bits(cluster, triangle * 3u * CORNER_BITS) & ((1u << (3u * CORNER_BITS)) - 1u);
+}
+
+fn triangle_corners(bits: u32) -> vec3u {
     return (vec3u(bits) >> (vec3u(0u, 1u, 2u) * CORNER_BITS)) & vec3u((1u << CORNER_BITS) - 1u);
+}
+
+fn cluster_triangle(cluster: ClusterRef, triangle: u32) -> vec3u {
+    return triangle_corners(triangle_bits(cluster, triangle));
 }
 
 fn position_bit(header: Cluster, vertex: u32) -> u32 {

@@ -65,16 +65,12 @@ fn footprint(screen_from_relative: mat4x4f, bounds: OrientedBox) -> Footprint {
         return Footprint(vec2i(0), vec2i(last), 1.0);
     }
 
-    var low = vec2f(3e38);
-    var high = vec3f(-3e38);
-    for (var corner = 0u; corner < 8u; corner++) {
-        let side = vec3f((vec3u(corner) >> vec3u(0u, 1u, 2u)) & vec3u(1u)) * 2.0 - 1.0;
-        let point = center + x * side.x + y * side.y + z * side.z;
-        let projected = point.xyz * (1.0 / point.w);
-        low = min(low, projected.xy);
-        high = max(high, projected);
-    }
-    let margin = slack.xy / least_w + PIXEL_MARGIN;
+    // A point's projection is the centre's, plus its offset across the line of sight over its w.
+    let middle = center.xyz * (1.0 / center.w);
+    let across = abs(x.xyz - middle * x.w) + abs(y.xyz - middle * y.w) + abs(z.xyz - middle * z.w);
+    let low = middle.xy - across.xy / least_w;
+    let high = middle + across / least_w;
+    let margin = slack.xy / least_w + (PIXEL_MARGIN + view.sample_reach);
     return Footprint(
         vec2i(clamp(ceil(low - margin), vec2f(0.0), last + 1.0)),
         vec2i(clamp(floor(high.xy + margin), vec2f(-1.0), last)),

@@ -1,6 +1,7 @@
 // What culling hands to the rasteriser. Twin: driftengine-cull, layout.rs.
 
 const SIZE_CLASSES: u32 = 4u;
+const GROUP_CLUSTERS: u32 = 2u;
 const NO_LABEL: u32 = 0xffffffffu;
 
 struct Entry {

@@ -2,6 +2,7 @@
 
 // Covers what another kernel may round differently.
 const SPHERE_MARGIN: f32 = 4e-6;
+const FEW_GROUPS: u32 = 7u;
 
 // The largest error, in mesh units, that stays within the threshold anywhere in a sphere.
 // It can only fall as the sphere grows, which keeps the cut closed. A negative radius gives
@@ -33,10 +34,15 @@ fn group_run(placed: Placed, shape: Shape) -> vec2u {
     let least = allowed_error(placed, scale, shape.center, radius);
     let most = allowed_error(placed, scale, shape.center, -radius);
 
+    // Most instances are far away, and need only the first few groups searched.
+    var count = shape.group_count;
+    if count > FEW_GROUPS && load_group(shape.groups + FEW_GROUPS * GROUP_BLOCKS).error <= least {
+        count = FEW_GROUPS;
+    }
     // Two binary searches in step: for groups that are wholly too coarse, and that are needed.
     var run = vec2u(0u);
-    for (var step = 1u << firstLeadingBit(shape.group_count); step != 0u; step >>= 1u) {
-        let next = min(run + step, vec2u(shape.group_count));
+    for (var step = 1u << firstLeadingBit(count); step != 0u; step >>= 1u) {
+        let next = min(run + step, vec2u(count));
         let addresses = shape.groups + (next - 1u) * GROUP_BLOCKS;
         let passes = vec2(
             load_group(addresses.x).least_own_error > most,

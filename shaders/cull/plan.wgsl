@@ -4,10 +4,10 @@ const BOTH_PHASES: u32 = 2u;
 
 @group(0) @binding(7) var<storage, read_write> plan: array<Batch, 3>;
 
-// A workgroup of the rasteriser takes one cluster of the first size class, two of the next, ...
+// A workgroup of the rasteriser takes twice as many clusters of each size class as of the last.
 fn batch(first: vec4u, count: vec4u) -> Batch {
-    let shift = vec4u(0u, 1u, 2u, 3u);
-    let groups = (count + (vec4u(1u) << shift) - 1u) >> shift;
+    let together = vec4u(1u, 2u, 4u, 8u) * GROUP_CLUSTERS;
+    let groups = (count + together - 1u) / together;
     let pairs = groups + vec4u(0u, groups.xyz);
     let ends = pairs + vec4u(0u, 0u, pairs.xy);
     return Batch(dispatch_arguments(ends.w), first, count, ends);

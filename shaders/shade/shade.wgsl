@@ -1,6 +1,6 @@
 // Colours each pixel of the visibility buffer. Twin: driftengine-shade, shade.rs.
 
-const SHADE_TILE: u32 = 8u;
+const SHADE_TILE: u32 = 16u;
 
 const SHOW_SHADED: u32 = 0u;
 const SHOW_DEPTH: u32 = 1u;

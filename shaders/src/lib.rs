@@ -18,6 +18,9 @@ macro_rules! wgsl {
 
 pub mod cull;
 pub mod depth;
+pub mod lighting;
+pub mod material;
+pub mod post;
 pub mod raster;
 pub mod shade;
 
@@ -42,5 +45,7 @@ impl Program {
 
 /// Every program, in every variant.
 pub fn programs() -> impl Iterator<Item = Program> {
-    [depth::PROGRAMS, cull::PROGRAMS, raster::PROGRAMS, shade::PROGRAMS].concat().into_iter()
+    let geometry = [depth::PROGRAMS, cull::PROGRAMS, raster::PROGRAMS];
+    let color = [lighting::PROGRAMS, material::PROGRAMS, shade::PROGRAMS, post::PROGRAMS];
+    [geometry.concat(), color.concat()].into_iter().flatten()
 }

@@ -16,6 +16,11 @@ use args::Command;
 use clap::Parser;
 
 fn main() -> ExitCode {
+    if cfg!(target_os = "linux") && std::env::var_os("XDG_RUNTIME_DIR").is_none() {
+        // With no desktop, Mesa's device chooser prints errors about not finding one.
+        // SAFETY: no other thread has started.
+        unsafe { std::env::set_var("NODEVICE_SELECT", "1") };
+    }
     // Drivers that a machine does not have are chatty, so wgpu speaks only if RUST_LOG asks.
     env_logger::init_from_env(env_logger::Env::default().default_filter_or("off"));
     let result = match Command::parse() {

@@ -1,7 +1,7 @@
 //! The frustum and occlusion tests of a box. The twin of `cull/bounds.wgsl`.
 
 use driftengine_depth::Pyramid;
-use glam::{BVec3, Mat3, Mat4, UVec2, Vec2, Vec3, Vec4, Vec4Swizzles};
+use glam::{Mat3, Mat4, UVec2, Vec2, Vec3, Vec4, Vec4Swizzles};
 
 use crate::{View, view::to_screen};
 
@@ -82,16 +82,12 @@ impl OrientedBox {
             return Some(Footprint { low: UVec2::ZERO, high: view.size - 1, nearest: 1.0 });
         }
 
-        let (mut low, mut high) = (Vec2::MAX, Vec3::MIN);
-        for corner in 0..8 {
-            let upper = BVec3::new(corner & 1 != 0, corner & 2 != 0, corner & 4 != 0);
-            let side = Vec3::select(upper, Vec3::ONE, Vec3::NEG_ONE);
-            let point = center + x * side.x + y * side.y + z * side.z;
-            let projected = point.xyz() * (1.0 / point.w);
-            low = low.min(projected.truncate());
-            high = high.max(projected);
-        }
-        let margin = slack.truncate() / least_w + PIXEL_MARGIN;
+        // A point's projection is the centre's, plus its offset across the line of sight over its w.
+        let middle = center.xyz() * (1.0 / center.w);
+        let across: Vec3 = [x, y, z].iter().map(|axis| (axis.xyz() - middle * axis.w).abs()).sum();
+        let low = (middle - across / least_w).truncate();
+        let high = middle + across / least_w;
+        let margin = slack.truncate() / least_w + (PIXEL_MARGIN + view.sample_reach);
         let first = (low - margin).ceil().max(Vec2::ZERO);
         let last = (high.truncate() + margin).floor().min(size - 1.0);
         first.cmple(last).all().then(|| Footprint {

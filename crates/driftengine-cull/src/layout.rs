@@ -20,6 +20,8 @@ pub const HIDDEN_CLUSTERS: u32 = 3;
 pub const DRAWS: u32 = 4;
 /// Clusters of at most 128, 64, 32 and 16 triangles and vertices.
 pub const SIZE_CLASSES: u32 = 4;
+/// The clusters of the first size class that a workgroup of the rasteriser takes.
+pub const GROUP_CLUSTERS: u32 = 2;
 /// The number of queues.
 pub const QUEUES: u32 = DRAWS + SIZE_CLASSES;
 

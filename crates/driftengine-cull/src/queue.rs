@@ -2,7 +2,7 @@
 
 use glam::UVec4;
 
-use crate::layout::{LABEL_PROBES, Label, NO_LABEL};
+use crate::layout::{GROUP_CLUSTERS, LABEL_PROBES, Label, NO_LABEL};
 
 fn mix_bits(value: u32) -> u32 {
     let once = (value ^ (value >> 16)).wrapping_mul(0x7feb_352d);
@@ -28,12 +28,11 @@ pub fn claim_label(labels: &mut [Label], instance: u32, cluster: u32) -> u32 {
     label
 }
 
-/// The end of each size class's workgroups. One takes a cluster of the first class, two of the
-/// next, and so on.
+/// The end of each size class's workgroups, which take twice as many clusters as the last class's.
 pub fn group_ends(count: UVec4) -> UVec4 {
     let mut end = 0;
     UVec4::from_array(std::array::from_fn(|size_class| {
-        end += count[size_class].div_ceil(1 << size_class);
+        end += count[size_class].div_ceil(GROUP_CLUSTERS << size_class);
         end
     }))
 }

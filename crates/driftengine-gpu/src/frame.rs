@@ -2,7 +2,7 @@
 
 use driftengine_cull::{Cull, CullInputs, CullPass, Phase, View, capacity::Capacity};
 use driftengine_depth::{GpuPyramid, PyramidPass, PyramidSource};
-use driftengine_pass::{Timer, wgpu};
+use driftengine_pass::{Recorder, wgpu};
 use driftengine_raster::{
     Raster, RasterInputs, RasterOptions, RasterPass, capacity::LargeCapacity, visibility_buffer,
 };
@@ -62,24 +62,18 @@ impl Frame {
         self.cull.update(queue, &view, instances);
     }
 
-    pub(crate) fn record(
-        &self,
-        encoder: &mut wgpu::CommandEncoder,
-        timer: &mut Timer,
-        occlusion: bool,
-    ) {
-        let mut pass = timer.compute(encoder, "early_cull");
-        self.raster.clear(&mut pass);
-        self.cull.record(&mut pass, Phase::Early);
-        drop(pass);
-        self.raster.record(encoder, timer, Phase::Early);
+    pub(crate) fn record(&self, recorder: &mut Recorder<'_>, occlusion: bool) {
+        let pass = recorder.compute("visibility/early_cull");
+        self.raster.clear(pass);
+        self.cull.record(pass, Phase::Early);
+        self.raster.record(recorder, Phase::Early);
         if occlusion {
             // The next frame guesses from this pyramid too. All that is seen passes it, so a
             // second one after the late phase would gain little.
-            self.pyramid.record(&mut timer.compute(encoder, "pyramid"));
-            self.cull.record(&mut timer.compute(encoder, "late_cull"), Phase::Late);
-            self.raster.record(encoder, timer, Phase::Late);
+            self.pyramid.record(recorder.compute("visibility/pyramid"));
+            self.cull.record(recorder.compute("visibility/late_cull"), Phase::Late);
+            self.raster.record(recorder, Phase::Late);
         }
-        self.raster.resolve(encoder, timer);
+        self.raster.resolve(recorder);
     }
 }

@@ -41,7 +41,7 @@ pub use driftengine_cluster::{BakeError, ClusterMesh};
 pub use driftengine_depth::{Camera, Projection};
 pub use driftengine_model as model;
 pub use driftengine_pass::{
-    DeviceError, Gpu, PassTime, Requirements, Tier, readback, texture, wgpu,
+    Detail, DeviceError, Gpu, PassTime, Requirements, Tier, readback, texture, wgpu,
 };
 pub use driftengine_raster::LargeTriangles;
 pub use driftengine_scene::{AddedModel, InstanceId, MaterialId, MeshId, Scene, SceneError};

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use driftengine_cull::{CullPass, View};
 use driftengine_depth::{Camera, PyramidPass};
-use driftengine_pass::{DeviceError, Tier, Timer, buffer, readback, wgpu};
+use driftengine_pass::{Detail, DeviceError, Recorder, Tier, Timer, buffer, readback, wgpu};
 use driftengine_raster::{RasterOptions, RasterPass, Writes};
 use driftengine_scene::{GpuScene, Scene};
 use driftengine_shade::{ShadeInputs, ShadePass, Show};
@@ -75,8 +75,8 @@ impl Renderer {
 
     /// Times each pass of the viewport's frames, if the device has `TIMESTAMP_QUERY`. See
     /// [`Viewport::take_pass_times`].
-    pub fn time_passes(&self, viewport: &mut Viewport) {
-        viewport.timer = Timer::new(&self.device, &self.queue);
+    pub fn time_passes(&self, viewport: &mut Viewport, detail: Detail) {
+        viewport.timer = Timer::new(&self.device, &self.queue, detail);
     }
 
     /// Records a frame that fills `target`. It never waits for the GPU.
@@ -116,13 +116,15 @@ impl Renderer {
         };
         let frame = viewport.frame.insert(frame);
         frame.update(queue, view, totals.instances, settings.occlusion);
-        frame.record(encoder, &mut viewport.timer, settings.occlusion);
+        let mut recorder = Recorder::new(encoder, &mut viewport.timer);
+        frame.record(&mut recorder, settings.occlusion);
 
         let Frame { key, cull, visibility, raster, .. } = &*frame;
         let inputs =
             ShadeInputs { view: &view, look: &settings.look, scene: &key.scene, cull, visibility };
         let shade = viewport.shade.get_or_insert_with(|| self.shade.prepare());
-        self.shade.record(queue, (encoder, &mut viewport.timer), shade, inputs, target)?;
+        self.shade.record(queue, &mut recorder, shade, inputs, target)?;
+        drop(recorder);
 
         let counters = [cull.counters.slice(..), raster.counters()];
         viewport.readback.request(device, encoder, &counters, budget);

@@ -24,11 +24,13 @@ mod device;
 pub mod indirect;
 mod kernel;
 pub mod readback;
+mod recorder;
 mod texture;
 mod timer;
 
 pub use device::{DeviceError, Gpu, Requirements, Tier};
 pub use kernel::{Binding, BoundKernel, Kernel, Shader, pick};
+pub use recorder::Recorder;
 pub use texture::texture;
-pub use timer::{PassTime, Timer};
+pub use timer::{Detail, PassTime, Timer};
 pub use wgpu;

@@ -18,7 +18,16 @@ pub struct PassTime {
     pub end_ms: f64,
 }
 
-/// Begins passes, and times them unless it is the default, which does not.
+/// How finely a frame is timed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Detail {
+    /// A few long passes, which leaves the frame's own time nearly as it was.
+    Stages,
+    /// A pass for each step. Each adds microseconds to the frame.
+    Steps,
+}
+
+/// Times the passes of a [`Recorder`](crate::Recorder). The default times nothing.
 #[derive(Debug, Default)]
 pub struct Timer {
     queries: Option<Queries>,
@@ -31,11 +40,12 @@ struct Queries {
     set: wgpu::QuerySet,
     resolved: wgpu::Buffer,
     ms_per_tick: f64,
+    detail: Detail,
 }
 
 impl Timer {
     /// Times the first 64 passes of each frame, if `device` has `TIMESTAMP_QUERY`.
-    pub fn new(device: &wgpu::Device, queue: &wgpu::Queue) -> Self {
+    pub fn new(device: &wgpu::Device, queue: &wgpu::Queue, detail: Detail) -> Self {
         let usage = Usage::QUERY_RESOLVE | Usage::COPY_SRC;
         let queries =
             device.features().contains(wgpu::Features::TIMESTAMP_QUERY).then(|| Queries {
@@ -46,50 +56,22 @@ impl Timer {
                 }),
                 resolved: buffer::zeroed(device, "timestamps", QUERIES as u64 * 8, usage),
                 ms_per_tick: f64::from(queue.get_timestamp_period()) / 1e6,
+                detail,
             });
         Self { queries, ..Self::default() }
     }
 
-    /// Begins a compute pass.
-    pub fn compute<'a>(
-        &mut self,
-        encoder: &'a mut wgpu::CommandEncoder,
-        name: &'static str,
-    ) -> wgpu::ComputePass<'a> {
-        let timestamp_writes =
-            self.next(name).map(|(query_set, first)| wgpu::ComputePassTimestampWrites {
-                query_set,
-                beginning_of_pass_write_index: Some(first),
-                end_of_pass_write_index: Some(first + 1),
-            });
-        encoder.begin_compute_pass(&wgpu::ComputePassDescriptor {
-            label: Some(name),
-            timestamp_writes,
-        })
+    /// The label of the pass that a step goes in.
+    pub(crate) fn label(&self, step: &'static str) -> &'static str {
+        match self.queries.as_ref().map(|queries| queries.detail) {
+            None => "driftengine",
+            Some(Detail::Stages) => step.split_once('/').map_or(step, |(stage, _)| stage),
+            Some(Detail::Steps) => step,
+        }
     }
 
-    /// Begins a render pass, whose label and timestamps replace the descriptor's.
-    pub fn render<'a>(
-        &mut self,
-        encoder: &'a mut wgpu::CommandEncoder,
-        name: &'static str,
-        descriptor: wgpu::RenderPassDescriptor<'_>,
-    ) -> wgpu::RenderPass<'a> {
-        let timestamp_writes =
-            self.next(name).map(|(query_set, first)| wgpu::RenderPassTimestampWrites {
-                query_set,
-                beginning_of_pass_write_index: Some(first),
-                end_of_pass_write_index: Some(first + 1),
-            });
-        let label = Some(name);
-        encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
-            label,
-            timestamp_writes,
-            ..descriptor
-        })
-    }
-
-    fn next(&mut self, name: &'static str) -> Option<(&wgpu::QuerySet, u32)> {
+    /// The query set and the first of a new pass's two timestamps.
+    pub(crate) fn next(&mut self, name: &'static str) -> Option<(&wgpu::QuerySet, u32)> {
         let first = self.names.len() * 2;
         let queries = self.queries.as_ref().filter(|_| first < QUERIES)?;
         self.names.push(name);

@@ -1,6 +1,6 @@
 //! The one indirect hardware draw of large triangles.
 
-use driftengine_pass::{Binding, Shader, Timer, buffer, wgpu};
+use driftengine_pass::{Binding, Recorder, Shader, buffer, wgpu};
 use glam::UVec2;
 
 use crate::layout::CLUSTER_INDICES;
@@ -73,8 +73,7 @@ impl HardwarePass {
 impl HardwareDraw {
     pub(crate) fn record(
         &self,
-        encoder: &mut wgpu::CommandEncoder,
-        timer: &mut Timer,
+        recorder: &mut Recorder<'_>,
         arguments: &wgpu::Buffer,
         offset: u64,
     ) {
@@ -85,7 +84,7 @@ impl HardwareDraw {
             ops: wgpu::Operations { store: wgpu::StoreOp::Discard, ..Default::default() },
         })];
         let descriptor = wgpu::RenderPassDescriptor { color_attachments, ..Default::default() };
-        let mut pass = timer.render(encoder, "hardware_raster", descriptor);
+        let mut pass = recorder.render("visibility/hardware_raster", descriptor);
         pass.set_pipeline(&self.pass.pipeline);
         pass.set_bind_group(0, &self.bindings, &[]);
         pass.set_index_buffer(self.pass.indices.slice(..), wgpu::IndexFormat::Uint16);

@@ -5,7 +5,7 @@ use driftengine_cull::{
     layout::{BOTH_PHASES, Batch},
 };
 use driftengine_pass::{
-    BoundKernel, Kernel, Shader, Tier, Timer,
+    BoundKernel, Kernel, Recorder, Shader, Tier,
     buffer::{self, TooLarge},
     pick, wgpu,
 };
@@ -207,38 +207,31 @@ impl Raster {
     }
 
     /// Draws the clusters that a phase of culling chose. The depths are then ready.
-    pub fn record(&self, encoder: &mut wgpu::CommandEncoder, timer: &mut Timer, phase: Phase) {
-        let name = ["early_raster", "late_raster"][phase as usize];
-        self.run(&self.phases[phase as usize], name, encoder, timer);
+    pub fn record(&self, recorder: &mut Recorder<'_>, phase: Phase) {
+        let name = ["visibility/early_raster", "visibility/late_raster"][phase as usize];
+        self.run(&self.phases[phase as usize], name, recorder);
     }
 
     /// Ends a frame. The ids are then ready: with 32-bit atomics, this is what writes them.
-    pub fn resolve(&self, encoder: &mut wgpu::CommandEncoder, timer: &mut Timer) {
+    pub fn resolve(&self, recorder: &mut Recorder<'_>) {
         if let Some(stage) = &self.resolve {
-            self.run(stage, "id_raster", encoder, timer);
+            self.run(stage, "visibility/id_raster", recorder);
         }
     }
 
-    fn run(
-        &self,
-        stage: &Stage,
-        name: &'static str,
-        encoder: &mut wgpu::CommandEncoder,
-        timer: &mut Timer,
-    ) {
-        let mut pass = timer.compute(encoder, name);
+    fn run(&self, stage: &Stage, name: &'static str, recorder: &mut Recorder<'_>) {
+        let pass = recorder.compute(name);
         let batch = u64::from(stage.batch) * size_of::<Batch>() as u64;
-        stage.clusters.dispatch_indirect(&mut pass, &self.plan, batch);
+        stage.clusters.dispatch_indirect(pass, &self.plan, batch);
         for (_, large) in &stage.large {
             if let Large::Tiles(kernel) = large {
-                kernel.dispatch(&mut pass, self.tile_groups);
+                kernel.dispatch(pass, self.tile_groups);
             }
         }
-        drop(pass);
         for (phase, large) in &stage.large {
             if let Large::Hardware(draw) = large {
                 let offset = u64::from(*phase) * size_of::<LargeCounters>() as u64;
-                draw.record(encoder, timer, &self.large, offset);
+                draw.record(recorder, &self.large, offset);
             }
         }
     }

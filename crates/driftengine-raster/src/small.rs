@@ -15,7 +15,7 @@ use crate::{
 };
 
 /// A triangle narrower and lower than this is drawn by one invocation.
-pub const SMALL_PIXELS: f32 = 32.0;
+pub const SMALL_PIXELS: i32 = 16;
 /// Vertices this near the screen's centre are snapped.
 pub const GUARD_SUBPIXELS: f32 = 4_194_304.0;
 
@@ -57,18 +57,20 @@ impl Visibility {
     pub fn draw_triangle(&mut self, mut vertices: [Vec4; 3], front: f32, id: u32) {
         let Some((low, high)) = self.extent(vertices) else { return };
         let small = vertices.into_iter().all(is_snapped)
-            && (high - low).max_element() < SMALL_PIXELS * SUBPIXELS;
+            && (high - low).max_element() < SMALL_PIXELS as f32 * SUBPIXELS;
         let low = (low / SUBPIXELS).ceil().as_ivec2().max(IVec2::ZERO);
         let high = (high / SUBPIXELS).floor().as_ivec2().min(self.size.as_ivec2() - 1);
         let area = orientation(self.size, vertices);
         if low.cmpgt(high).any() || area == 0.0 || area.is_nan() || area * front < 0.0 {
             return;
         }
+        if small {
+            return self.draw_small(&Triangle { vertices, low, high }, id);
+        }
         if area < 0.0 {
             vertices.swap(1, 2);
         }
-        let triangle = Triangle { vertices, low, high };
-        if small { self.draw_small(&triangle, id) } else { self.draw_large(&triangle, id) }
+        self.draw_large(&Triangle { vertices, low, high }, id);
     }
 
     /// The corners of a box around what it may cover, in subpixels.
@@ -93,15 +95,17 @@ impl Visibility {
         vertex.xyz().cmplt(least).bitmask() | vertex.xyz().cmpgt(most).bitmask() << 3
     }
 
+    /// The vertices may wind either way.
     fn draw_small(&mut self, triangle: &Triangle, id: u32) {
         let [a, b, c] = triangle.vertices.map(|vertex| vertex.xy().as_ivec2());
         let [depth_a, depth_b, depth_c] = triangle.vertices.map(|vertex| vertex.z);
-        // Each edge is opposite the vertex in its place.
-        let edges = [(b, c - b), (c, a - c), (a, b - a)];
+        let area = (b - a).perp_dot(c - a);
+        // Each edge is opposite the vertex in its place, and runs clockwise.
+        let edges =
+            [(b, c), (c, a), (a, b)].map(|(start, end)| (start, (end - start) * area.signum()));
         // The top-left rule: other edges do not own the pixel centres on them.
         let bias = IVec3::from(edges.map(|(_, delta)| i32::from((delta.y, -delta.x) > (0, 0))));
-        let area = (b - a).perp_dot(c - a) as f32;
-        let slopes = (Vec2::new(depth_b, depth_c) - depth_a) * (1.0 / area);
+        let slopes = (Vec2::new(depth_b, depth_c) - depth_a) * (1.0 / area.abs() as f32);
         for y in triangle.low.y..=triangle.high.y {
             for x in triangle.low.x..=triangle.high.x {
                 let center = IVec2::new(x, y) * SUBPIXELS as i32;

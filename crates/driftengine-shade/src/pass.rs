@@ -4,7 +4,7 @@ use std::sync::OnceLock;
 
 use driftengine_cull::{Cull, View};
 use driftengine_pass::{
-    Kernel, Shader, Timer, buffer,
+    Kernel, Recorder, Shader, buffer,
     wgpu::{self, TextureFormat as Format},
 };
 use driftengine_scene::SceneBuffers;
@@ -69,7 +69,7 @@ impl ShadePass {
     pub fn record(
         &self,
         queue: &wgpu::Queue,
-        (encoder, timer): (&mut wgpu::CommandEncoder, &mut Timer),
+        recorder: &mut Recorder<'_>,
         shade: &mut Shade,
         inputs: ShadeInputs<'_>,
         target: &wgpu::Texture,
@@ -96,9 +96,9 @@ impl ShadePass {
             ("picture", wgpu::BindingResource::TextureView(picture)),
         ]);
         let [x, y] = inputs.view.size.to_array().map(|side| side.div_ceil(SHADE_TILE));
-        kernel.dispatch_grid(&mut timer.compute(encoder, "shade"), x, y);
+        kernel.dispatch_grid(recorder.compute("shade"), x, y);
         if let Some(copy) = copy {
-            copy.record(&self.device, encoder, &target);
+            copy.record(&self.device, recorder.encoder(), &target);
         }
         Ok(())
     }

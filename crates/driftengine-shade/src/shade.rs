@@ -20,7 +20,7 @@ use crate::{
 };
 
 /// The side of a workgroup, in pixels.
-pub const SHADE_TILE: u32 = 8;
+pub const SHADE_TILE: u32 = 16;
 
 /// All that shading a pixel reads, but the pixel.
 #[derive(Clone, Copy, Debug)]

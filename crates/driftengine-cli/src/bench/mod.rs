@@ -6,7 +6,7 @@ mod scenes;
 use std::{collections::BTreeMap, sync::Arc, time::Instant};
 
 use anyhow::{Context, Result, ensure};
-use driftengine_gpu::{Camera, ClusterMesh, PassTime, readback, wgpu};
+use driftengine_gpu::{Camera, ClusterMesh, Detail, readback, wgpu};
 pub use scenes::Run;
 use serde_json::{Value, json};
 
@@ -67,18 +67,21 @@ fn measure(
     camera: impl Fn(u32) -> Camera,
     args: &BenchArgs,
 ) -> Result<Value> {
-    stage.renderer.time_passes(&mut stage.viewport);
     let mut stats = stage.renderer.render_still(&mut stage.viewport, &camera(0), &stage.target)?;
     let ballast = ballast::Ballast::new(&stage.gpu)?;
     let warm_up = args.frames / 2;
     let mut samples = BTreeMap::<String, Vec<f64>>::new();
-    for frame in 0..warm_up + args.frames {
-        ballast.iter().for_each(ballast::Ballast::submit);
-        let times = draw(stage, &camera(frame))?;
-        stats = stage.viewport.stats().unwrap_or(stats);
-        if frame >= warm_up {
-            ensure!(!stats.overflowed, "a work queue overflowed, so the times would mean nothing");
-            times.into_iter().for_each(|(name, ms)| samples.entry(name).or_default().push(ms));
+    // Timing each step slows the frame, so the totals come from a second flight without that.
+    for detail in [Detail::Steps, Detail::Stages] {
+        stage.renderer.time_passes(&mut stage.viewport, detail);
+        for frame in 0..warm_up + args.frames {
+            ballast.iter().for_each(ballast::Ballast::submit);
+            let times = draw(stage, &camera(frame), detail)?;
+            stats = stage.viewport.stats().unwrap_or(stats);
+            if frame >= warm_up {
+                ensure!(!stats.overflowed, "a work queue overflowed, so the times mean nothing");
+                times.into_iter().for_each(|(name, ms)| samples.entry(name).or_default().push(ms));
+            }
         }
     }
     if let Some(folder) = &args.pictures {
@@ -101,22 +104,27 @@ fn measure(
 }
 
 /// Draws one frame, waits for it, and returns its milliseconds by name.
-fn draw(stage: &mut Stage, camera: &Camera) -> Result<BTreeMap<String, f64>> {
+fn draw(stage: &mut Stage, camera: &Camera, detail: Detail) -> Result<BTreeMap<String, f64>> {
     let started = Instant::now();
     let mut encoder = stage.gpu.device.create_command_encoder(&Default::default());
     stage.renderer.render(&mut encoder, &mut stage.viewport, camera, &stage.target)?;
     stage.gpu.queue.submit([encoder.finish()]);
-    let mut times = BTreeMap::from([("cpu".into(), started.elapsed().as_secs_f64() * 1e3)]);
+    let cpu_ms = started.elapsed().as_secs_f64() * 1e3;
     readback::wait(&stage.gpu.device)?;
 
+    let mut times = BTreeMap::new();
     let passes = stage.viewport.take_pass_times().unwrap_or_default();
-    for PassTime { name, start_ms, end_ms } in passes {
-        *times.entry(format!("gpu/{name}")).or_default() += end_ms - start_ms;
-        // From the frame's start, so the gaps between passes count too.
-        times.insert("gpu".into(), end_ms);
-        if name.ends_with("raster") {
-            times.insert("gpu/visibility".into(), end_ms);
+    if detail == Detail::Steps {
+        for step in passes.iter().filter(|pass| pass.name.contains('/')) {
+            *times.entry(format!("gpu/{}", step.name)).or_default() += step.end_ms - step.start_ms;
         }
+        return Ok(times);
+    }
+    times.insert("cpu".into(), cpu_ms);
+    for stage in passes.chunk_by(|pass, next| pass.name == next.name) {
+        let (first, last) = (stage[0], stage[stage.len() - 1]);
+        times.insert(format!("gpu/{}", first.name), last.end_ms - first.start_ms);
+        times.insert("gpu".into(), last.end_ms);
     }
     Ok(times)
 }

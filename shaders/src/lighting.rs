@@ -1,0 +1,5 @@
+//! The programs of `driftengine-lighting`.
+
+use crate::Program;
+
+pub(crate) const PROGRAMS: &[Program] = &[];

@@ -1,0 +1,5 @@
+//! The programs of `driftengine-material`.
+
+use crate::Program;
+
+pub(crate) const PROGRAMS: &[Program] = &[];

@@ -1,0 +1,5 @@
+//! The programs of `driftengine-post`.
+
+use crate::Program;
+
+pub(crate) const PROGRAMS: &[Program] = &[];
