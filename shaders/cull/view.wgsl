@@ -14,6 +14,7 @@ struct View {
     size: vec2u,
     mirrored: u32,
     occlusion: u32,
+    sample_reach: f32,
 }
 
 @group(0) @binding(0) var<uniform> view: View;

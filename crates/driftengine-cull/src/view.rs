@@ -56,6 +56,10 @@ pub struct View {
     pub mirrored: u32,
     /// 1 if the pyramid is consulted.
     pub occlusion: u32,
+    /// How far a sample may lie from its pixel's centre, along each axis: 0.5 covers any MSAA.
+    pub sample_reach: f32,
+    /// Unused.
+    pub padding: [u32; 3],
 }
 
 impl View {
@@ -98,6 +102,8 @@ impl View {
             size,
             mirrored: u32::from(clip.determinant() < 0.0),
             occlusion: 0,
+            sample_reach: 0.0,
+            padding: [0; 3],
         })
     }
 
