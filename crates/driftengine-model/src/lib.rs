@@ -1,6 +1,6 @@
-//! Meshes, materials and cameras as plain, validated data.
+//! Meshes, materials, images, lights and cameras as plain, validated data.
 //!
-//! A [`Mesh`] is a triangle list, and a [`Model`] places meshes and cameras with a tree of
+//! A [`Mesh`] is a triangle list, and a [`Model`] places meshes, lights and cameras with a tree of
 //! [`Node`]s. Vertices are `f32` and transforms are `f64`, so a small object keeps its shape far
 //! from the origin. Nothing here needs a GPU.
 //!
@@ -19,15 +19,21 @@
 
 mod bounds;
 mod camera;
+mod image;
+mod light;
 mod material;
 mod mesh;
 mod model;
 mod node;
 pub mod shapes;
+mod texture;
 
 pub use bounds::Bounds;
 pub use camera::{Camera, PlacedCamera, Projection};
-pub use material::Material;
+pub use image::{HdrImage, Image, ImageError, MAX_IMAGE_SIDE, texel_count};
+pub use light::{Light, LightError, LightKind, PlacedLight};
+pub use material::{Alpha, Material};
 pub use mesh::{MAX_COORDINATE, Mesh, MeshError, is_drawable};
 pub use model::{Model, ModelError, ModelMesh, Placement};
 pub use node::Node;
+pub use texture::{Sampler, Texture, Wrap};

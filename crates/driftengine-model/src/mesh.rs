@@ -1,6 +1,6 @@
 //! Triangle meshes.
 
-use glam::{Vec3, Vec4};
+use glam::{Vec2, Vec3, Vec4};
 
 /// The largest coordinate that is drawn. Beyond it, squared lengths overflow an `f32`.
 pub const MAX_COORDINATE: f32 = 1e18;
@@ -20,6 +20,15 @@ pub fn is_drawable(position: Vec3) -> bool {
 /// | `material_slots` | triangle | slot 0 |
 /// | `normals` | vertex | generated, as `flat_shaded` says |
 /// | `colors` | vertex | opaque white |
+/// | `uvs` | vertex | 0 |
+/// | `tangents` | vertex | derived from the UVs; `(1, 0, 0, 1)` where they give none |
+/// | `emissive` | vertex | 0 |
+/// | `emissive_colors` | vertex | the surface's base colour |
+/// | `specular` | vertex | the material's |
+/// | `roughness` | vertex | the material's |
+/// | `grain` | vertex | 0 |
+/// | `relief` | vertex | 0 |
+/// | `channels` | vertex | `(0, 1, 1)` |
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Mesh {
     /// One for each vertex.
@@ -35,6 +44,25 @@ pub struct Mesh {
     pub flat_shaded: bool,
     /// Linear RGBA for each vertex, which multiplies the base colour.
     pub colors: Option<Vec<Vec4>>,
+    /// Two sets of texture coordinates. As in glTF, v runs down the image.
+    pub uvs: [Option<Vec<Vec2>>; 2],
+    /// The direction of +u, and in `w` the sign that makes `normal × tangent` point up the normal
+    /// texture, as in glTF. A tangent whose `xyz` is zero is derived like an absent one.
+    pub tangents: Option<Vec<Vec4>>,
+    /// How strongly each vertex glows, on top of what the material emits.
+    pub emissive: Option<Vec<f32>>,
+    /// The linear colour of that glow.
+    pub emissive_colors: Option<Vec<Vec3>>,
+    /// The strength of the dielectric highlight, from 0 to 1, in place of the material's factor.
+    pub specular: Option<Vec<f32>>,
+    /// Perceptual roughness, from 0 to 1, in place of the material's factor.
+    pub roughness: Option<Vec<f32>>,
+    /// Procedural mottling of brightness, from 0 to 1.
+    pub grain: Option<Vec<f32>>,
+    /// Procedural bumps in the normal, from 0 to 1.
+    pub relief: Option<Vec<f32>>,
+    /// Sway in the wind, the share of sunlight received, and opacity.
+    pub channels: Option<Vec<Vec3>>,
 }
 
 /// Why a mesh is not well formed.
@@ -98,6 +126,16 @@ impl Mesh {
         check_length("material_slots", &self.material_slots, self.triangle_count())?;
         check_length("normals", &self.normals, vertices)?;
         check_length("colors", &self.colors, vertices)?;
+        check_length("uvs[0]", &self.uvs[0], vertices)?;
+        check_length("uvs[1]", &self.uvs[1], vertices)?;
+        check_length("tangents", &self.tangents, vertices)?;
+        check_length("emissive", &self.emissive, vertices)?;
+        check_length("emissive_colors", &self.emissive_colors, vertices)?;
+        check_length("specular", &self.specular, vertices)?;
+        check_length("roughness", &self.roughness, vertices)?;
+        check_length("grain", &self.grain, vertices)?;
+        check_length("relief", &self.relief, vertices)?;
+        check_length("channels", &self.channels, vertices)?;
         match self.indices.iter().position(|&index| index as usize >= vertices) {
             Some(at) => Err(MeshError::IndexOutOfRange {
                 triangle: at / 3,

@@ -3,9 +3,12 @@
 use glam::DAffine3;
 
 use crate::node::world_transforms;
-use crate::{Bounds, Camera, Material, Mesh, MeshError, Node, PlacedCamera};
+use crate::{
+    Bounds, Camera, Image, ImageError, Light, LightError, Material, Mesh, MeshError, Node,
+    PlacedCamera, PlacedLight,
+};
 
-/// Meshes, materials and cameras, and the nodes that place them. Every node is in the scene.
+/// Meshes, materials, lights and cameras, and the nodes that place them. Every node is in the scene.
 ///
 /// The queries never panic: they leave out the parts that [`Model::validate`] would refuse.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -14,10 +17,14 @@ pub struct Model {
     pub meshes: Vec<ModelMesh>,
     /// Shared by all meshes.
     pub materials: Vec<Material>,
+    /// Shared by all materials.
+    pub images: Vec<Image>,
     /// The hierarchy.
     pub nodes: Vec<Node>,
     /// In the file's order.
     pub cameras: Vec<Camera>,
+    /// Each shines once for each node that holds it.
+    pub lights: Vec<Light>,
 }
 
 /// A mesh with its name and its materials.
@@ -54,6 +61,22 @@ pub enum ModelError {
         /// What is wrong with it.
         cause: MeshError,
     },
+    /// An image is not well formed.
+    #[error("image {image}: {cause}")]
+    Image {
+        /// The image's index.
+        image: usize,
+        /// What is wrong with it.
+        cause: ImageError,
+    },
+    /// A light is not well formed.
+    #[error("light {light}: {cause}")]
+    Light {
+        /// The light's index.
+        light: usize,
+        /// What is wrong with it.
+        cause: LightError,
+    },
     /// A mesh has a material slot with no material.
     #[error("mesh {mesh}: `materials` has length {length}, but should have at least {slots}")]
     UnfilledSlot {
@@ -67,7 +90,7 @@ pub enum ModelError {
     /// An index names something that does not exist.
     #[error("{owner} {owner_index} refers to {target} {target_index}, which does not exist")]
     Dangling {
-        /// What holds the index: `mesh` or `node`.
+        /// What holds the index: `mesh`, `material` or `node`.
         owner: &'static str,
         /// Which one.
         owner_index: usize,
@@ -92,7 +115,7 @@ impl Model {
             nodes: vec![Node { name: name.clone(), mesh: Some(0), ..Node::default() }],
             meshes: vec![ModelMesh { name, materials: vec![0; mesh.slot_count()], mesh }],
             materials: vec![material],
-            cameras: Vec::new(),
+            ..Self::default()
         }
     }
 
@@ -116,6 +139,16 @@ impl Model {
         placed
     }
 
+    /// The lights that nodes hold, in node order.
+    pub fn placed_lights(&self) -> Vec<PlacedLight> {
+        self.placed_nodes()
+            .filter_map(|(index, node, transform)| {
+                let light = *self.lights.get(node.light?)?;
+                light.validate().is_ok().then_some(PlacedLight { node: index, light, transform })
+            })
+            .collect()
+    }
+
     /// The box around what is drawn, or `None` if nothing is.
     ///
     /// It ignores unused vertices, triangles with a corner that fails
@@ -136,7 +169,7 @@ impl Model {
             .sum()
     }
 
-    /// Checks every mesh and every index, and that the nodes form trees.
+    /// Checks every mesh, image, light and index, and that the nodes form trees.
     pub fn validate(&self) -> Result<(), ModelError> {
         for (index, entry) in self.meshes.iter().enumerate() {
             entry.mesh.validate().map_err(|cause| ModelError::Mesh { mesh: index, cause })?;
@@ -148,10 +181,23 @@ impl Model {
                 check_index(("mesh", index), "material", Some(material), self.materials.len())?;
             }
         }
+        for (index, material) in self.materials.iter().enumerate() {
+            for texture in material.textures() {
+                check_index(("material", index), "image", Some(texture.image), self.images.len())?;
+                check_index(("material", index), "UV set", Some(texture.uv_set.into()), 2)?;
+            }
+        }
+        for (index, image) in self.images.iter().enumerate() {
+            image.validate().map_err(|cause| ModelError::Image { image: index, cause })?;
+        }
+        for (index, light) in self.lights.iter().enumerate() {
+            light.validate().map_err(|cause| ModelError::Light { light: index, cause })?;
+        }
         for (index, node) in self.nodes.iter().enumerate() {
             check_index(("node", index), "parent", node.parent, self.nodes.len())?;
             check_index(("node", index), "mesh", node.mesh, self.meshes.len())?;
             check_index(("node", index), "camera", node.camera, self.cameras.len())?;
+            check_index(("node", index), "light", node.light, self.lights.len())?;
         }
         match world_transforms(&self.nodes).iter().position(Option::is_none) {
             Some(node) => Err(ModelError::Cycle { node }),

@@ -1,8 +1,8 @@
-//! The tree that places meshes and cameras.
+//! The tree that places meshes, lights and cameras.
 
 use glam::DAffine3;
 
-/// A named frame of reference, which may hold a mesh and a camera.
+/// A named frame of reference, which may hold a mesh, a camera and a light.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Node {
     /// Empty when the file gives none.
@@ -15,8 +15,10 @@ pub struct Node {
     pub mesh: Option<usize>,
     /// An index into [`Model::cameras`](crate::Model::cameras).
     pub camera: Option<usize>,
+    /// An index into [`Model::lights`](crate::Model::lights).
+    pub light: Option<usize>,
     /// When present, the mesh is drawn once for each of these transforms from mesh to node, as in
-    /// `EXT_mesh_gpu_instancing`. They do not affect the camera or the children.
+    /// `EXT_mesh_gpu_instancing`. They do not affect the camera, the light or the children.
     pub instances: Option<Vec<DAffine3>>,
 }
 

@@ -70,6 +70,7 @@ impl Material {
             roughness,
             emissive: if emissive.is_finite() { emissive.max(Vec3::ZERO) } else { Vec3::ZERO },
             two_sided: self.double_sided,
+            ..Default::default()
         }
     }
 }

@@ -36,7 +36,7 @@ pub(crate) fn read(bytes: &[u8], context: &mut Context) -> Result<Model, Cause> 
         nodes: scene::nodes(&data)?,
         cameras: scene::cameras(&document)?,
         materials: document.materials.iter().map(material::Material::factors).collect(),
-        meshes: Vec::new(),
+        ..Model::default()
     };
     add_meshes(&mut model, &data)?;
     // Primitives with no material name the one past the file's own.

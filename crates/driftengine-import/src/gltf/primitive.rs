@@ -72,7 +72,7 @@ pub(super) fn read(data: &Data, primitive: &Primitive, weights: &[f32]) -> Resul
         flat_shaded: normals.is_none(),
         normals: normals.map(|normals| morphed("NORMAL", normals)).transpose()?,
         colors: colors.map(|colors| gather::<4, Vec4>(&colors, &vertices).collect()),
-        material_slots: None,
+        ..Mesh::default()
     })
 }
 

@@ -72,7 +72,7 @@ fn node(data: &Data, node: &schema::Node, parent: Option<usize>) -> Result<Node,
         None => None,
     };
     let schema::Node { mesh, camera, .. } = *node;
-    Ok(Node { name: node.name.clone(), parent, transform, mesh, camera, instances })
+    Ok(Node { name: node.name.clone(), parent, transform, mesh, camera, light: None, instances })
 }
 
 fn compose(
