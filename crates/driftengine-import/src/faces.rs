@@ -52,7 +52,7 @@ impl Faces {
 }
 
 /// The corners of the triangles that join the first corner to each far edge.
-pub(crate) fn fan(corners: &[u32]) -> impl Iterator<Item = u32> {
+pub(crate) fn fan<T: Copy>(corners: &[T]) -> impl Iterator<Item = T> {
     corners.windows(2).skip(1).flat_map(|edge| [corners[0], edge[0], edge[1]])
 }
 

@@ -1,7 +1,8 @@
 //! Reads glTF, GLB, OBJ, PLY and STL files into a validated [`Model`].
 //!
 //! [`load`] reads a file and those it refers to, and [`load_bytes`] reads one from memory. Both
-//! use rayon's thread pool. Bad input gives an [`ImportError`], never a panic.
+//! use rayon's thread pool. [`load_environment`] reads a Radiance or OpenEXR picture.
+//! Bad input gives an [`ImportError`], never a panic.
 //!
 //! ```
 //! let obj = b"v 0 0 0\nv 2 0 0\nv 2 1 0\nv 0 1 0\nf 1 2 3 4\nl 1 3\n";
@@ -16,15 +17,20 @@
 //!
 //! # Features
 //!
-//! Both are on by default.
+//! All are on by default.
 //!
 //! - `meshopt`: glTF with meshopt compression. It needs a C++ compiler.
 //! - `draco`: glTF with Draco compression.
+//! - `ktx2`: Basis Universal textures.
 
+mod companion;
 mod context;
+mod distinct;
+mod environment;
 mod error;
 mod faces;
 mod gltf;
+mod images;
 mod limits;
 mod obj;
 mod ply;
@@ -34,7 +40,7 @@ mod text;
 
 use std::path::Path;
 
-use driftengine_model::Model;
+use driftengine_model::{HdrImage, Model};
 
 use context::Context;
 pub use error::{Cause, ImportError};
@@ -48,7 +54,7 @@ pub struct Imported {
     pub warnings: Vec<String>,
 }
 
-/// Reads a file, with the buffers or material libraries that it names.
+/// Reads a file, with the buffers, material libraries and textures that it names.
 ///
 /// The extension picks the format, in either case: `gltf`, `glb`, `obj`, `ply` or `stl`.
 pub fn load(path: impl AsRef<Path>) -> Result<Imported, ImportError> {
@@ -68,6 +74,15 @@ pub fn load_bytes(name: impl AsRef<Path>, bytes: &[u8]) -> Result<Imported, Impo
     reader_for(name)
         .and_then(|reader| import(reader, bytes, Context::new(name, None)))
         .map_err(|cause| ImportError { path: name.into(), cause })
+}
+
+/// Reads an equirectangular environment from a Radiance `.hdr` or an OpenEXR file.
+///
+/// The texels are as the file has them, even if negative or not finite.
+pub fn load_environment(path: impl AsRef<Path>) -> Result<HdrImage, ImportError> {
+    let path = path.as_ref();
+    let read = || environment::read(&std::fs::read(path)?);
+    read().map_err(|cause| ImportError { path: path.into(), cause })
 }
 
 type Reader = fn(&[u8], &mut Context) -> Result<Model, Cause>;

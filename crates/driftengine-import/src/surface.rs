@@ -1,12 +1,16 @@
 //! What OBJ, PLY and STL have in common: one two-sided surface, with no transform.
 
+use std::hash::Hash;
+
 use driftengine_model::{Material, Mesh, Model, is_drawable};
-use glam::{DAffine3, DVec3, Vec3, Vec4};
+use glam::{DAffine3, DVec3, Vec2, Vec3, Vec4};
 use rayon::prelude::*;
+use rustc_hash::FxHashMap;
 
 use crate::context::Context;
 use crate::error::Cause;
 use crate::faces::Faces;
+use crate::images::Images;
 use crate::limits::check_vertex_count;
 
 /// A surface this many of its own radii from the origin has lost 6 bits of an `f32`.
@@ -20,6 +24,8 @@ pub(crate) struct Surface {
     pub normals: Vec<Vec3>,
     /// sRGB. Vertices past its end are white.
     pub colors: Vec<Vec4>,
+    /// Empty, or one for each vertex. As these formats have it, v runs up the image.
+    pub uvs: Vec<Vec2>,
     pub faces: Faces,
 }
 
@@ -36,12 +42,39 @@ impl Surface {
             whole.positions.extend(piece.positions);
             whole.normals.extend(piece.normals);
             whole.colors.extend(piece.colors);
+            whole.uvs.extend(piece.uvs);
             whole.faces.append(piece.faces);
         }
         if !whole.colors.is_empty() {
             whole.colors.resize(whole.positions.len(), Vec4::ONE);
         }
         whole
+    }
+
+    /// Gives each vertex the first value that a corner uses it with, and copies it for every
+    /// other. `corners` has a value for each index, and the result one for each vertex in use.
+    pub fn split<T: Copy + Eq + Hash>(
+        &mut self,
+        corners: impl Iterator<Item = T>,
+    ) -> Result<Vec<Option<T>>, Cause> {
+        let Self { positions, normals, colors, uvs, faces } = self;
+        let mut value_of = vec![None; positions.len()];
+        let mut copies = FxHashMap::default();
+        for (index, value) in faces.indices.iter_mut().zip(corners) {
+            let vertex = *index as usize;
+            if *value_of[vertex].get_or_insert(value) != value {
+                let next = check_vertex_count(positions.len())?;
+                *index = *copies.entry((*index, value)).or_insert_with(|| {
+                    positions.push(positions[vertex]);
+                    normals.extend(normals.get(vertex).copied());
+                    colors.extend(colors.get(vertex).copied());
+                    uvs.extend(uvs.get(vertex).copied());
+                    value_of.push(Some(value));
+                    next
+                });
+            }
+        }
+        Ok(value_of)
     }
 
     /// One node, one mesh and the default material. The indices must be in range.
@@ -61,6 +94,7 @@ impl Surface {
             positions,
             normals: (!self.normals.is_empty()).then_some(self.normals),
             colors: (!self.colors.is_empty()).then(|| to_linear(self.colors)),
+            uvs: [(!self.uvs.is_empty()).then(|| self.uvs.into_iter().map(flip).collect()), None],
             ..Mesh::default()
         };
         let mut model = plain_model(mesh, context);
@@ -69,12 +103,33 @@ impl Surface {
     }
 }
 
-/// The mesh in light grey, or in white under vertex colours so that they show as they are.
 pub(crate) fn plain_model(mesh: Mesh, context: &Context) -> Model {
-    let grey = if mesh.colors.is_some() { 1.0 } else { 0.8 };
-    let base_color = Vec3::splat(grey).extend(1.0);
-    let material = Material { base_color, two_sided: true, ..Material::default() };
+    let material = plain_material(mesh.colors.is_some());
     Model::from_mesh(&context.name, mesh, material)
+}
+
+/// Light grey, or white under vertex colours so that they show as they are.
+pub(crate) fn plain_material(has_colors: bool) -> Material {
+    let base_color = Vec3::splat(if has_colors { 1.0 } else { 0.8 }).extend(1.0);
+    Material { base_color, two_sided: true, ..Material::default() }
+}
+
+/// Gives a plain model these materials. `slots` says which of them each triangle takes.
+pub(crate) fn dress(model: &mut Model, materials: Vec<Material>, slots: Vec<u16>, images: Images) {
+    let entry = &mut model.meshes[0];
+    entry.materials = (0..materials.len()).collect();
+    entry.mesh.material_slots = (materials.len() > 1).then_some(slots);
+    // A scan that has both holds the same colours twice, and their product is too dark.
+    if materials.iter().all(|material| material.base_color_texture.is_some()) {
+        entry.mesh.colors = None;
+    }
+    model.materials = materials;
+    images.give_to(model);
+}
+
+/// To glTF's convention, where v runs down the image.
+fn flip(uv: Vec2) -> Vec2 {
+    Vec2::new(uv.x, 1.0 - uv.y)
 }
 
 /// A point amid a surface that is far from the origin, and zero for any other. It uses medians,

@@ -1,14 +1,17 @@
 //! Where the bytes are: GLB chunks, data URIs and files beside the model.
 
 use std::borrow::Cow;
+use std::collections::HashMap;
+use std::path::PathBuf;
 
 use base64::Engine;
 use base64::engine::{DecodePaddingMode, GeneralPurpose, general_purpose};
 use percent_encoding::percent_decode_str;
 
-use super::schema::{Buffer, Document};
-use crate::context::Context;
+use super::schema::{Buffer, Document, item};
+use crate::companion::Folder;
 use crate::error::{Cause, malformed};
+use crate::images::Source;
 
 const BASE64: GeneralPurpose = GeneralPurpose::new(
     &base64::alphabet::STANDARD,
@@ -47,44 +50,89 @@ fn take_chunk<'a>(rest: &mut &'a [u8], kind: &[u8; 4]) -> Result<Option<&'a [u8]
     Ok((actual_kind == *kind).then_some(chunk))
 }
 
-/// The bytes of each buffer. One that only stands in for compressed data is empty.
-pub(super) fn buffers<'a>(
-    document: &Document,
-    mut binary: Option<&'a [u8]>,
-    context: &Context,
-) -> Result<Vec<Cow<'a, [u8]>>, Cause> {
-    let load = |(index, buffer)| {
-        load(buffer, binary.take(), context)
-            .map_err(|cause| cause.within(format!("buffer {index}")))
-    };
-    document.buffers.iter().enumerate().map(load).collect()
+/// The bytes of each buffer. A file is held once, however many buffers name it.
+pub(super) struct Buffers<'a> {
+    contents: Vec<Cow<'a, [u8]>>,
+    content_of: Vec<usize>,
 }
 
-fn load<'a>(
-    buffer: &Buffer,
-    binary: Option<&'a [u8]>,
-    context: &Context,
-) -> Result<Cow<'a, [u8]>, Cause> {
-    let is_fallback = buffer.extensions.meshopt.as_ref().is_some_and(|meshopt| meshopt.fallback);
-    let bytes = match (&buffer.uri, binary) {
-        _ if is_fallback && cfg!(feature = "meshopt") => return Ok(Cow::default()),
-        (Some(uri), _) => Cow::Owned(read_uri(uri, context)?),
-        (None, Some(binary)) => Cow::Borrowed(binary),
-        // Marking a stand-in is optional. Any view that does read from it fails.
-        (None, None) => return Ok(Cow::default()),
-    };
-    let (actual, declared) = (bytes.len(), buffer.byte_length);
-    if actual < declared {
-        return Err(malformed!("cut short: it has {actual} bytes, but should have {declared}"));
+impl<'a> Buffers<'a> {
+    pub fn load(
+        document: &Document,
+        mut binary: Option<&'a [u8]>,
+        folder: Folder,
+    ) -> Result<Self, Cause> {
+        let mut buffers = Self { contents: Vec::new(), content_of: Vec::new() };
+        let mut files = HashMap::new();
+        for (index, buffer) in document.buffers.iter().enumerate() {
+            buffers
+                .push(buffer, binary.take(), folder, &mut files)
+                .map_err(|cause| cause.within(format!("buffer {index}")))?;
+        }
+        Ok(buffers)
     }
-    Ok(bytes)
+
+    pub fn total_bytes(&self) -> usize {
+        self.contents.iter().map(|content| content.len()).sum()
+    }
+
+    pub fn range(&self, buffer: usize, offset: usize, length: usize) -> Result<&[u8], Cause> {
+        let bytes = &self.contents[*item(&self.content_of, buffer, "buffer")?];
+        (bytes.get(offset..).and_then(|rest| rest.get(..length)))
+            .ok_or_else(|| malformed!("it ends past the {} bytes of buffer {buffer}", bytes.len()))
+    }
+
+    /// `files` says which of the contents each file that has been read is.
+    fn push(
+        &mut self,
+        buffer: &Buffer,
+        binary: Option<&'a [u8]>,
+        folder: Folder,
+        files: &mut HashMap<PathBuf, usize>,
+    ) -> Result<(), Cause> {
+        let is_fallback = buffer.extensions.meshopt.as_ref().is_some_and(|it| it.fallback);
+        let stand_in = (Source::Memory(Cow::default()), 0);
+        let (source, declared) = match (&buffer.uri, binary) {
+            _ if is_fallback && cfg!(feature = "meshopt") => stand_in,
+            (Some(uri), _) => (locate(uri, |name| folder.find(name))?, buffer.byte_length),
+            (None, Some(binary)) => (Source::Memory(binary.into()), buffer.byte_length),
+            // Marking a stand-in for compressed data is optional. A view that reads from it fails.
+            (None, None) => stand_in,
+        };
+        let next = self.contents.len();
+        let content = match &source {
+            Source::File(path) => *files.entry(path.clone()).or_insert(next),
+            Source::Memory(_) => next,
+        };
+        if content == next {
+            self.contents.push(source.read()?);
+        }
+        self.content_of.push(content);
+        let actual = self.contents[content].len();
+        if actual < declared {
+            return Err(malformed!("cut short: it has {actual} bytes, but should have {declared}"));
+        }
+        Ok(())
+    }
 }
 
-fn read_uri(uri: &str, context: &Context) -> Result<Vec<u8>, Cause> {
-    let Some(data) = uri.strip_prefix("data:") else {
-        return context.read_companion(&percent_decode_str(uri).decode_utf8_lossy());
-    };
+/// The file that a URI names, unless it holds the data itself.
+pub(super) fn file_name(uri: &str) -> Option<Cow<'_, str>> {
+    (!uri.starts_with("data:")).then(|| percent_decode_str(uri).decode_utf8_lossy())
+}
+
+pub(super) fn locate(
+    uri: &str,
+    find: impl Fn(&str) -> Result<PathBuf, Cause>,
+) -> Result<Source<'static>, Cause> {
+    if let Some(name) = file_name(uri) {
+        // Some exporters do not escape a percent sign.
+        return find(&name).or_else(|cause| find(uri).map_err(|_| cause)).map(Source::File);
+    }
     let (_, encoded) =
-        data.split_once(";base64,").ok_or_else(|| malformed!("its data URI is not base64"))?;
-    BASE64.decode(encoded).map_err(|error| malformed!("its data URI is not base64: {error}"))
+        uri.split_once(";base64,").ok_or_else(|| malformed!("its data URI is not base64"))?;
+    let bytes = BASE64.decode(encoded);
+    Ok(Source::Memory(
+        bytes.map_err(|error| malformed!("its data URI is not base64: {error}"))?.into(),
+    ))
 }

@@ -5,8 +5,9 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use rayon::prelude::*;
 
+use super::container::Buffers;
 use super::schema::{BufferView, Document, item};
-use crate::error::{Cause, malformed};
+use crate::error::Cause;
 
 pub(super) struct Data<'a> {
     pub document: &'a Document,
@@ -17,17 +18,16 @@ pub(super) struct Data<'a> {
 impl<'a> Data<'a> {
     pub fn new(
         document: &'a Document,
-        buffers: &'a [Cow<[u8]>],
+        buffers: &'a Buffers,
         json_bytes: usize,
     ) -> Result<Self, Cause> {
-        let buffer_bytes: usize = buffers.iter().map(|buffer| buffer.len()).sum();
-        let budget = Budget::for_input(json_bytes + buffer_bytes);
+        let budget = Budget::for_input(json_bytes + buffers.total_bytes());
         let read = |view: &BufferView| {
             #[cfg(feature = "meshopt")]
             if let Some(compressed) = &view.extensions.compressed {
                 return compressed.decode(buffers, &budget).map(Cow::Owned);
             }
-            range(buffers, view.buffer, view.byte_offset, view.byte_length).map(Cow::Borrowed)
+            buffers.range(view.buffer, view.byte_offset, view.byte_length).map(Cow::Borrowed)
         };
         let views: Vec<_> = document.buffer_views.par_iter().map(read).collect();
         let views = (views.into_iter().enumerate())
@@ -39,17 +39,6 @@ impl<'a> Data<'a> {
     pub fn view(&self, index: usize) -> Result<&[u8], Cause> {
         item(&self.views, index, "buffer view").map(|view| &**view)
     }
-}
-
-pub(super) fn range<'a>(
-    buffers: &'a [Cow<[u8]>],
-    buffer: usize,
-    offset: usize,
-    length: usize,
-) -> Result<&'a [u8], Cause> {
-    let bytes = item(buffers, buffer, "buffer")?;
-    (bytes.get(offset..).and_then(|rest| rest.get(..length)))
-        .ok_or_else(|| malformed!("it ends past the {} bytes of buffer {buffer}", bytes.len()))
 }
 
 /// How much memory a file may unpack into.

@@ -1,76 +1,105 @@
-//! A material's JSON and its factors.
+//! A material's JSON.
 
-use glam::{Vec3, Vec4};
 use serde::Deserialize;
-use serde::de::IgnoredAny;
+
+use super::texture::TextureInfo;
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub(super) struct Material {
-    pbr_metallic_roughness: MetallicRoughness,
-    emissive_factor: [f32; 3],
-    emissive_texture: Option<IgnoredAny>,
-    alpha_mode: Option<String>,
-    double_sided: bool,
-    extensions: Extensions,
+    pub pbr_metallic_roughness: MetallicRoughness,
+    pub normal_texture: Option<TextureInfo>,
+    pub occlusion_texture: Option<TextureInfo>,
+    pub emissive_factor: [f32; 3],
+    pub emissive_texture: Option<TextureInfo>,
+    pub alpha_mode: Option<String>,
+    pub alpha_cutoff: Option<f32>,
+    pub double_sided: bool,
+    pub extensions: Extensions,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(rename_all = "camelCase")]
-struct MetallicRoughness {
-    base_color_factor: Option<[f32; 4]>,
-    metallic_factor: Option<f32>,
-    roughness_factor: Option<f32>,
+pub(super) struct MetallicRoughness {
+    pub base_color_factor: Option<[f32; 4]>,
+    pub base_color_texture: Option<TextureInfo>,
+    pub metallic_factor: Option<f32>,
+    pub roughness_factor: Option<f32>,
+    pub metallic_roughness_texture: Option<TextureInfo>,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
-struct Extensions {
+pub(super) struct Extensions {
     #[serde(rename = "KHR_materials_emissive_strength")]
-    emission: Emission,
+    pub emission: Emission,
+    #[serde(rename = "KHR_materials_ior")]
+    pub refraction: Refraction,
     #[serde(rename = "KHR_materials_pbrSpecularGlossiness")]
-    specular_glossiness: Option<SpecularGlossiness>,
+    pub specular_glossiness: Option<SpecularGlossiness>,
+    #[serde(rename = "KHR_materials_specular")]
+    pub specular: Specular,
+    #[serde(rename = "KHR_materials_transmission")]
+    pub transmission: Transmission,
+    #[serde(rename = "KHR_materials_unlit")]
+    pub unlit: Option<serde::de::IgnoredAny>,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(rename_all = "camelCase")]
-struct Emission {
-    emissive_strength: Option<f32>,
+pub(super) struct Emission {
+    pub emissive_strength: Option<f32>,
+}
+
+#[derive(Default, Deserialize)]
+pub(super) struct Refraction {
+    pub ior: Option<f32>,
 }
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-struct SpecularGlossiness {
-    diffuse_factor: Option<[f32; 4]>,
-    glossiness_factor: Option<f32>,
+pub(super) struct SpecularGlossiness {
+    pub diffuse_factor: Option<[f32; 4]>,
+    pub diffuse_texture: Option<TextureInfo>,
+    pub specular_factor: Option<[f32; 3]>,
+    pub glossiness_factor: Option<f32>,
+    pub specular_glossiness_texture: Option<TextureInfo>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct Specular {
+    pub specular_factor: Option<f32>,
+    pub specular_texture: Option<TextureInfo>,
+    pub specular_color_factor: Option<[f32; 3]>,
+    pub specular_color_texture: Option<TextureInfo>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub(super) struct Transmission {
+    pub transmission_factor: f32,
+    pub transmission_texture: Option<TextureInfo>,
 }
 
 impl Material {
-    pub fn is_opaque(&self) -> bool {
-        matches!(self.alpha_mode.as_deref(), None | Some("OPAQUE"))
-    }
-
-    pub fn factors(&self) -> driftengine_model::Material {
-        let unit = |factor: Option<f32>| factor.unwrap_or(1.0).clamp(0.0, 1.0);
+    /// The textures that show, the most important first. The transmission texture is not sampled,
+    /// so it is not among them.
+    pub fn textures(&self) -> impl Iterator<Item = &TextureInfo> {
+        let Extensions { specular_glossiness, specular, unlit, .. } = &self.extensions;
         let pbr = &self.pbr_metallic_roughness;
-        let (color, metalness, roughness) = match &self.extensions.specular_glossiness {
-            Some(old) => (old.diffuse_factor, 0.0, 1.0 - unit(old.glossiness_factor)),
-            None => (pbr.base_color_factor, unit(pbr.metallic_factor), unit(pbr.roughness_factor)),
+        let [color, finish, strength, tint] = match specular_glossiness {
+            Some(old) => [&old.diffuse_texture, &old.specular_glossiness_texture, &None, &None],
+            None => [
+                &pbr.base_color_texture,
+                &pbr.metallic_roughness_texture,
+                &specular.specular_texture,
+                &specular.specular_color_texture,
+            ],
         };
-        // An emissive texture is mostly black under a white factor, so the factor alone would
-        // light up the whole surface.
-        let strength = match self.emissive_texture {
-            Some(_) => 0.0,
-            None => self.extensions.emission.emissive_strength.unwrap_or(1.0),
-        };
-        let emissive = Vec3::from(self.emissive_factor) * strength;
-        driftengine_model::Material {
-            base_color: color.map_or(Vec4::ONE, Vec4::from).clamp(Vec4::ZERO, Vec4::ONE),
-            metalness,
-            roughness,
-            emissive: if emissive.is_finite() { emissive.max(Vec3::ZERO) } else { Vec3::ZERO },
-            two_sided: self.double_sided,
-            ..Default::default()
-        }
+        let Self { normal_texture, emissive_texture, occlusion_texture, .. } = self;
+        let all =
+            [color, normal_texture, finish, emissive_texture, occlusion_texture, strength, tint];
+        all.into_iter().take(if unlit.is_some() { 1 } else { usize::MAX }).flatten()
     }
 }

@@ -1,26 +1,28 @@
 //! A glTF mesh's primitives, merged into one mesh with a slot for each material.
 
 use driftengine_model::{Mesh, ModelMesh};
-use glam::{Vec3, Vec4};
+use glam::{Vec2, Vec3, Vec4};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::data::Data;
+use super::look::Look;
 use super::primitive;
 use super::schema::{Primitive, item};
 use crate::error::Cause;
 use crate::limits::{check_slot, check_vertex_count};
 
 /// A primitive with no material takes the index one past the document's materials.
-pub(super) fn read(data: &Data, index: usize) -> Result<ModelMesh, Cause> {
+pub(super) fn read(data: &Data, index: usize, looks: &[Look]) -> Result<ModelMesh, Cause> {
     let materials = &data.document.materials;
     let source = item(&data.document.meshes, index, "mesh")?;
     let read = |primitive: &Primitive| {
         if let Some(material) = primitive.material {
             item(materials, material, "material")?;
         }
-        let part = primitive::read(data, primitive, &source.weights)?;
-        Ok::<_, Cause>((part, primitive.material.unwrap_or(materials.len())))
+        let material = primitive.material.unwrap_or(materials.len());
+        let part = primitive::read(data, primitive, &source.weights, &looks[material])?;
+        Ok::<_, Cause>((part, material))
     };
     let parts: Vec<_> = source.primitives.par_iter().map(read).collect();
 
@@ -56,6 +58,10 @@ fn append(mesh: &mut Mesh, part: Mesh) -> Result<(), Cause> {
     // The fillers mean the same as absence, so no primitive's look depends on another.
     append_attribute(&mut mesh.normals, part.normals, before, after, Vec3::ZERO);
     append_attribute(&mut mesh.colors, part.colors, before, after, Vec4::ONE);
+    append_attribute(&mut mesh.tangents, part.tangents, before, after, Vec4::ZERO);
+    for (whole, part) in mesh.uvs.iter_mut().zip(part.uvs) {
+        append_attribute(whole, part, before, after, Vec2::ZERO);
+    }
     mesh.flat_shaded |= part.flat_shaded;
     Ok(())
 }

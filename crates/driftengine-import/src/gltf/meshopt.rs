@@ -1,11 +1,10 @@
 //! Buffer views with `EXT_meshopt_compression` or `KHR_meshopt_compression`.
 
-use std::borrow::Cow;
-
 use meshopt::ffi;
 use serde::Deserialize;
 
-use super::data::{self, Budget};
+use super::container::Buffers;
+use super::data::Budget;
 use crate::error::{Cause, malformed};
 
 #[derive(Default, Deserialize)]
@@ -48,8 +47,8 @@ enum Filter {
 }
 
 impl Compressed {
-    pub fn decode(&self, buffers: &[Cow<[u8]>], budget: &Budget) -> Result<Vec<u8>, Cause> {
-        let source = data::range(buffers, self.buffer, self.byte_offset, self.byte_length)?;
+    pub fn decode(&self, buffers: &Buffers, budget: &Budget) -> Result<Vec<u8>, Cause> {
+        let source = buffers.range(self.buffer, self.byte_offset, self.byte_length)?;
         let (count, stride) = (self.count, self.byte_stride);
         if !self.is_decodable() {
             return Err(malformed!("its meshopt mode, filter, stride and count do not agree"));

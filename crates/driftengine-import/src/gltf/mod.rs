@@ -1,10 +1,13 @@
-//! glTF 2.0 and GLB: the default scene's geometry, material factors and cameras.
+//! glTF 2.0 and GLB: the default scene's geometry, materials, lights and cameras.
 
 mod accessor;
 mod container;
 mod data;
 #[cfg(feature = "draco")]
 mod draco;
+mod json;
+mod light;
+mod look;
 mod material;
 mod mesh;
 #[cfg(feature = "meshopt")]
@@ -13,50 +16,66 @@ mod primitive;
 mod scene;
 mod schema;
 mod support;
+mod texture;
+
+use std::collections::BTreeSet;
 
 use driftengine_model::{Model, Node};
 use rayon::prelude::*;
-use serde::de::DeserializeOwned;
 
 use crate::context::Context;
-use crate::error::{Cause, malformed};
-use crate::text;
+use crate::error::Cause;
+use crate::images::Images;
+use container::Buffers;
 use data::Data;
+use look::Look;
+use primitive::Mode;
 use schema::Document;
 
 pub(crate) fn read(bytes: &[u8], context: &mut Context) -> Result<Model, Cause> {
     let (json, binary) = container::split(bytes)?;
-    support::check(&parse(json)?, context)?;
-    let document: Document = parse(json)?;
+    support::check(&json::parse(json)?, context)?;
+    let document: Document = json::parse(json)?;
     support::warn_of_omissions(&document, context);
 
-    let buffers = container::buffers(&document, binary, context)?;
+    let buffers = Buffers::load(&document, binary, context.folder)?;
     let data = Data::new(&document, &buffers, json.len())?;
     let mut model = Model {
         nodes: scene::nodes(&data)?,
         cameras: scene::cameras(&document)?,
-        materials: document.materials.iter().map(material::Material::factors).collect(),
         ..Model::default()
     };
-    add_meshes(&mut model, &data)?;
+    document.extensions.lights.add_to(&mut model, context)?;
+
+    let meshes: BTreeSet<usize> = model.nodes.iter().filter_map(|node| node.mesh).collect();
+    let mut images = Images::default();
+    let looks = look::read(&data, &drawn_materials(&document, &meshes), &mut images, context);
+    add_meshes(&mut model, &data, meshes, &looks)?;
+    model.materials = looks.iter().map(|look| look.material).collect();
     // Primitives with no material name the one past the file's own.
-    if model.meshes.iter().any(|mesh| mesh.materials.contains(&document.materials.len())) {
-        model.materials.push(material::Material::default().factors());
+    if !model.meshes.iter().any(|mesh| mesh.materials.contains(&document.materials.len())) {
+        model.materials.pop();
     }
+    images.give_to(&mut model);
     Ok(model)
 }
 
-fn parse<T: DeserializeOwned>(json: &[u8]) -> Result<T, Cause> {
-    serde_json::from_str(&String::from_utf8_lossy(text::without_bom(json)))
-        .map_err(|error| malformed!("invalid glTF: {error}"))
+fn drawn_materials(document: &Document, meshes: &BTreeSet<usize>) -> BTreeSet<usize> {
+    let meshes = meshes.iter().filter_map(|&index| document.meshes.get(index));
+    (meshes.flat_map(|mesh| &mesh.primitives))
+        .filter(|primitive| Mode::of(primitive).is_ok_and(Mode::has_triangles))
+        .filter_map(|primitive| primitive.material)
+        .collect()
 }
 
 /// Reads the meshes that the nodes use, keeps those with triangles, and renumbers them.
-fn add_meshes(model: &mut Model, data: &Data) -> Result<(), Cause> {
-    let mut used: Vec<usize> = model.nodes.iter().filter_map(|node| node.mesh).collect();
-    used.sort_unstable();
-    used.dedup();
-    let meshes: Vec<_> = used.par_iter().map(|&index| mesh::read(data, index)).collect();
+fn add_meshes(
+    model: &mut Model,
+    data: &Data,
+    used: BTreeSet<usize>,
+    looks: &[Look],
+) -> Result<(), Cause> {
+    let meshes: Vec<_> = used.par_iter().map(|&index| mesh::read(data, index, looks)).collect();
 
     let mut renumbered = vec![None; data.document.meshes.len()];
     for (index, mesh) in used.into_iter().zip(meshes) {

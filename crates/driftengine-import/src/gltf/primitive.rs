@@ -3,17 +3,18 @@
 use std::ops::RangeInclusive;
 
 use driftengine_model::Mesh;
-use glam::{Vec3, Vec4};
+use glam::{Vec2, Vec3, Vec4};
 
 use super::accessor::Accessor;
 use super::data::Data;
+use super::look::Look;
 use super::schema::Primitive;
 use crate::error::{Cause, malformed};
 use crate::faces;
 use crate::limits::check_vertex_count;
 
-/// The most that a vertex takes: a position, a normal and a colour.
-const VERTEX_BYTES: usize = 40;
+/// The most that a vertex takes: a position, a normal, a colour, a tangent and two UVs.
+const VERTEX_BYTES: usize = 72;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Mode {
@@ -35,12 +36,22 @@ impl Mode {
             Some(mode) => return Err(malformed!("{mode} is not a primitive mode")),
         })
     }
+
+    pub fn has_triangles(self) -> bool {
+        !matches!(self, Self::Points | Self::Lines)
+    }
 }
 
 /// The primitive with its morph targets blended by `weights`. It is empty if it has no triangles.
-pub(super) fn read(data: &Data, primitive: &Primitive, weights: &[f32]) -> Result<Mesh, Cause> {
+/// It has UVs and tangents only if `look` needs them.
+pub(super) fn read(
+    data: &Data,
+    primitive: &Primitive,
+    weights: &[f32],
+    look: &Look,
+) -> Result<Mesh, Cause> {
     let mode = Mode::of(primitive)?;
-    if matches!(mode, Mode::Points | Mode::Lines) {
+    if !mode.has_triangles() {
         return Ok(Mesh::default());
     }
     let source = Source::new(data, primitive)?;
@@ -51,8 +62,11 @@ pub(super) fn read(data: &Data, primitive: &Primitive, weights: &[f32]) -> Resul
     data.budget.spend(vertices.as_ref().map_or(count, Vec::len), VERTEX_BYTES)?;
     let vertices = vertices.unwrap_or_else(|| (0..count as u32).collect());
 
-    let morphed = |name: &str, base: Accessor| {
-        let mut values: Vec<Vec3> = gather(&base.with_count(name, count)?, &vertices).collect();
+    let attribute = |name: &str, widths| {
+        source.attribute(name, widths)?.map(|found| found.with_count(name, count)).transpose()
+    };
+    let morphed = |name: &str, base: &Accessor| {
+        let mut values: Vec<Vec3> = gather(base, &vertices).collect();
         for (target, &weight) in primitive.targets.iter().zip(weights) {
             if let Some(&index) = target.get(name).filter(|_| weight != 0.0) {
                 let deltas = Accessor::open(data, index, 3..=3)?.with_count(name, count)?;
@@ -63,17 +77,29 @@ pub(super) fn read(data: &Data, primitive: &Primitive, weights: &[f32]) -> Resul
         }
         Ok::<_, Cause>(values)
     };
-    let colors = source.attribute("COLOR_0", 3..=4)?;
-    let colors = colors.map(|colors| colors.with_count("COLOR_0", count)).transpose()?;
-    let normals = source.attribute("NORMAL", 3..=3)?;
-    Ok(Mesh {
-        indices,
-        positions: morphed("POSITION", positions)?,
+    let (normals, colors) = (attribute("NORMAL", 3..=3)?, attribute("COLOR_0", 3..=4)?);
+    let mut mesh = Mesh {
         flat_shaded: normals.is_none(),
-        normals: normals.map(|normals| morphed("NORMAL", normals)).transpose()?,
+        normals: normals.map(|normals| morphed("NORMAL", &normals)).transpose()?,
         colors: colors.map(|colors| gather::<4, Vec4>(&colors, &vertices).collect()),
-        ..Mesh::default()
-    })
+        ..Mesh::new(morphed("POSITION", &positions)?, indices)
+    };
+    for (uvs, set) in mesh.uvs.iter_mut().zip(look.tex_coords) {
+        if let Some(set) = set {
+            let found = attribute(&format!("TEXCOORD_{set}"), 2..=2)?;
+            *uvs = found.map(|found| gather::<2, Vec2>(&found, &vertices).collect());
+        }
+    }
+    // glTF ignores the tangents of a primitive that has no normals.
+    if look.material.normal_texture.is_some()
+        && mesh.normals.is_some()
+        && let Some(tangents) = attribute("TANGENT", 4..=4)?
+    {
+        let signs = gather::<4, Vec4>(&tangents, &vertices).map(|tangent| tangent.w);
+        let directions = morphed("TANGENT", &tangents)?.into_iter();
+        mesh.tangents = Some(directions.zip(signs).map(|(xyz, w)| xyz.extend(w)).collect());
+    }
+    Ok(mesh)
 }
 
 fn gather<const N: usize, T: From<[f32; N]>>(

@@ -8,7 +8,7 @@ use super::data::Data;
 use super::schema::{self, Attributes, Document, item};
 use crate::error::{Cause, malformed};
 
-/// The nodes of the default scene, in the file's order. Meshes keep the file's numbers.
+/// The nodes of the default scene, in the file's order. Meshes and lights keep the file's numbers.
 ///
 /// A file with no scene is a library, and all that it holds is shown.
 pub(super) fn nodes(data: &Data) -> Result<Vec<Node>, Cause> {
@@ -72,7 +72,8 @@ fn node(data: &Data, node: &schema::Node, parent: Option<usize>) -> Result<Node,
         None => None,
     };
     let schema::Node { mesh, camera, .. } = *node;
-    Ok(Node { name: node.name.clone(), parent, transform, mesh, camera, light: None, instances })
+    let light = node.extensions.lights.light;
+    Ok(Node { name: node.name.clone(), parent, transform, mesh, camera, light, instances })
 }
 
 fn compose(

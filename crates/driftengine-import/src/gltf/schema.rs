@@ -44,9 +44,19 @@ pub(super) struct Document {
     pub accessors: Vec<Accessor>,
     pub buffer_views: Vec<BufferView>,
     pub buffers: Vec<Buffer>,
-    pub textures: Vec<IgnoredAny>,
+    pub textures: Vec<super::texture::Texture>,
+    pub samplers: Vec<super::texture::Sampler>,
+    pub images: Vec<super::texture::Image>,
     pub skins: Vec<IgnoredAny>,
     pub animations: Vec<IgnoredAny>,
+    pub extensions: DocumentExtensions,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub(super) struct DocumentExtensions {
+    #[serde(rename = "KHR_lights_punctual")]
+    pub lights: super::light::Lights,
 }
 
 #[derive(Default, Deserialize)]
@@ -74,6 +84,13 @@ pub(super) struct Node {
 pub(super) struct NodeExtensions {
     #[serde(rename = "EXT_mesh_gpu_instancing")]
     pub instancing: Option<Instancing>,
+    #[serde(rename = "KHR_lights_punctual", default)]
+    pub lights: NodeLight,
+}
+
+#[derive(Default, Deserialize)]
+pub(super) struct NodeLight {
+    pub light: Option<usize>,
 }
 
 /// From an attribute's name to where its values are.

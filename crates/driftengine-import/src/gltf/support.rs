@@ -8,22 +8,15 @@ use crate::error::Cause;
 /// Extensions that a picture can do without, even where the file requires them.
 const APPEARANCE_ONLY: &[&str] = &[
     "EXT_texture_avif",
-    "EXT_texture_webp",
-    "KHR_lights_punctual",
     "KHR_materials_anisotropy",
     "KHR_materials_clearcoat",
     "KHR_materials_diffuse_transmission",
     "KHR_materials_dispersion",
-    "KHR_materials_ior",
     "KHR_materials_iridescence",
     "KHR_materials_sheen",
-    "KHR_materials_specular",
-    "KHR_materials_transmission",
-    "KHR_materials_unlit",
     "KHR_materials_variants",
     "KHR_materials_volume",
     "KHR_texture_basisu",
-    "KHR_texture_transform",
     "MSFT_texture_dds",
 ];
 
@@ -32,11 +25,19 @@ fn is_read(extension: &str) -> bool {
     let always = matches!(
         extension,
         "EXT_mesh_gpu_instancing"
+            | "EXT_texture_webp"
+            | "KHR_lights_punctual"
             | "KHR_materials_emissive_strength"
+            | "KHR_materials_ior"
             | "KHR_materials_pbrSpecularGlossiness"
+            | "KHR_materials_specular"
+            | "KHR_materials_transmission"
+            | "KHR_materials_unlit"
             | "KHR_mesh_quantization"
+            | "KHR_texture_transform"
     );
     always
+        || (cfg!(feature = "ktx2") && extension == "KHR_texture_basisu")
         || (cfg!(feature = "meshopt") && meshopt)
         || (cfg!(feature = "draco") && extension == "KHR_draco_mesh_compression")
 }
@@ -67,8 +68,6 @@ pub(super) fn warn_of_omissions(document: &Document, context: &mut Context) {
     let omissions = [
         ("points", has(Mode::Points)),
         ("lines", has(Mode::Lines)),
-        ("textures", !document.textures.is_empty()),
-        ("alpha modes", document.materials.iter().any(|material| !material.is_opaque())),
         ("skins", !document.skins.is_empty()),
         ("animations", !document.animations.is_empty()),
         ("the morph weights of nodes", document.nodes.iter().any(|node| !node.weights.is_empty())),

@@ -1,19 +1,23 @@
 //! Wavefront OBJ. All objects and groups become one mesh, with a slot for each material.
 
+mod indexed;
+mod look;
+mod map;
 mod mtl;
 mod statement;
 
 use driftengine_model::Model;
-use glam::Vec3;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use crate::context::Context;
 use crate::error::Cause;
+use crate::images::Images;
 use crate::limits::{check_slot, check_vertex_count};
-use crate::surface::Surface;
+use crate::surface::{self, Surface};
 use crate::text;
-use statement::{Counts, NO_NORMAL, Piece};
+use indexed::Indexed;
+use statement::{Counts, Piece};
 
 pub(crate) fn read(bytes: &[u8], context: &mut Context) -> Result<Model, Cause> {
     let mut pieces = parse(text::without_bom(bytes))?;
@@ -22,18 +26,31 @@ pub(crate) fn read(bytes: &[u8], context: &mut Context) -> Result<Model, Cause> 
     }
     let slots = Slots::assign(&pieces)?;
     let libraries: Vec<String> = pieces.iter().flat_map(|piece| piece.libraries.clone()).collect();
-    let (normals, corner_normals) = join_normals(&mut pieces);
-
+    let normals = Indexed::join(&mut pieces, |piece| &mut piece.normals);
+    let mut uvs = Indexed::join(&mut pieces, |piece| &mut piece.uvs);
     let mut surface = Surface::join(pieces.into_iter().map(|piece| piece.surface).collect());
-    if !corner_normals.is_empty() {
-        split_by_normal(&mut surface, &normals, &corner_normals)?;
+
+    let mut entries = mtl::entries(&slots.names, &libraries, context);
+    if uvs.corners.is_empty() && entries.values().any(|entry| !entry.maps.is_empty()) {
+        context.warn("textures are left out: no face has texture coordinates");
+        entries.values_mut().for_each(|entry| entry.maps.clear());
+    }
+    let mut images = Images::default();
+    let plain = surface::plain_material(!surface.colors.is_empty());
+    let materials = look::materials(&slots.names, &entries, plain, &mut images, context);
+    // Seams that no texture needs would only add vertices.
+    if materials.iter().all(|material| material.textures().next().is_none()) {
+        uvs = Indexed::default();
+    }
+    if !(normals.corners.is_empty() && uvs.corners.is_empty()) {
+        let corners = (0..surface.faces.indices.len()).map(|at| (normals.at(at), uvs.at(at)));
+        let vertices = surface.split(corners)?;
+        surface.normals = normals.look_up(vertices.iter().map(|pair| pair.map(|pair| pair.0)));
+        surface.uvs = uvs.look_up(vertices.iter().map(|pair| pair.map(|pair| pair.1)));
     }
     let mut model = surface.into_model(context)?;
-    if !slots.names.is_empty() {
-        let plain = model.materials[0];
-        model.materials = mtl::materials(&slots.names, &libraries, plain, context);
-        model.meshes[0].materials = (0..slots.names.len()).collect();
-        model.meshes[0].mesh.material_slots = (slots.names.len() > 1).then_some(slots.by_triangle);
+    if !materials.is_empty() {
+        surface::dress(&mut model, materials, slots.by_triangle, images);
     }
     Ok(model)
 }
@@ -48,8 +65,9 @@ fn parse(file: &[u8]) -> Result<Vec<Piece>, Cause> {
         before.push(total);
         total.positions += count.positions;
         total.normals += count.normals;
+        total.uvs += count.uvs;
     }
-    check_vertex_count(total.positions.max(total.normals))?;
+    check_vertex_count(total.positions.max(total.normals).max(total.uvs))?;
     let pieces = chunks.par_iter().zip(before).map(|(chunk, at)| Piece::parse(chunk, at, total));
     text::gather(pieces.collect(), file)
 }
@@ -87,43 +105,4 @@ impl Slots {
         paint_until(triangles, current)?;
         Ok(slots)
     }
-}
-
-/// The file's normals, and which one each index takes. That is empty if no face has any.
-fn join_normals(pieces: &mut [Piece]) -> (Vec<Vec3>, Vec<u32>) {
-    let (mut normals, mut corner_normals) = (Vec::new(), Vec::new());
-    if pieces.iter().any(|piece| !piece.corner_normals.is_empty()) {
-        for piece in pieces {
-            piece.corner_normals.resize(piece.surface.faces.indices.len(), NO_NORMAL);
-            corner_normals.extend(std::mem::take(&mut piece.corner_normals));
-            normals.extend(std::mem::take(&mut piece.normals));
-        }
-    }
-    (normals, corner_normals)
-}
-
-/// Gives each vertex the first normal that it is used with, and copies it for every other.
-fn split_by_normal(
-    surface: &mut Surface,
-    normals: &[Vec3],
-    corner_normals: &[u32],
-) -> Result<(), Cause> {
-    let Surface { positions, colors, faces, .. } = surface;
-    let mut normal_of = vec![None; positions.len()];
-    let mut copies = FxHashMap::default();
-    for (index, &normal) in faces.indices.iter_mut().zip(corner_normals) {
-        let vertex = *index as usize;
-        if *normal_of[vertex].get_or_insert(normal) != normal {
-            let next = check_vertex_count(positions.len())?;
-            *index = *copies.entry((*index, normal)).or_insert_with(|| {
-                positions.push(positions[vertex]);
-                colors.extend(colors.get(vertex).copied());
-                normal_of.push(Some(normal));
-                next
-            });
-        }
-    }
-    let look_up = |normal: Option<u32>| normals.get(normal? as usize).copied();
-    surface.normals = normal_of.into_iter().map(|at| look_up(at).unwrap_or(Vec3::ZERO)).collect();
-    Ok(())
 }

@@ -2,20 +2,18 @@
 
 use std::collections::BTreeSet;
 
-use glam::{Vec3, Vec4};
+use glam::{Vec2, Vec3, Vec4};
 
+use super::indexed::{ABSENT, Indexed};
 use crate::error::{Cause, malformed};
-use crate::faces;
 use crate::surface::Surface;
 use crate::text::{self, LineError, Words};
-
-/// Stands for the normal of a corner that has none.
-pub(super) const NO_NORMAL: u32 = u32::MAX;
 
 #[derive(Clone, Copy, Default)]
 pub(super) struct Counts {
     pub positions: usize,
     pub normals: usize,
+    pub uvs: usize,
 }
 
 impl Counts {
@@ -25,6 +23,7 @@ impl Counts {
             match Words(line).next() {
                 Some(b"v") => counts.positions += 1,
                 Some(b"vn") => counts.normals += 1,
+                Some(b"vt") => counts.uvs += 1,
                 _ => {}
             }
         }
@@ -34,11 +33,10 @@ impl Counts {
 
 #[derive(Default)]
 pub(super) struct Piece {
-    /// Its normals are empty, as OBJ indexes them apart from the positions.
+    /// It has neither normals nor UVs.
     pub surface: Surface,
-    pub normals: Vec<Vec3>,
-    /// The normal of each of the surface's indices, up to the last that has one.
-    pub corner_normals: Vec<u32>,
+    pub normals: Indexed<Vec3>,
+    pub uvs: Indexed<Vec2>,
     /// Each `usemtl`, with the number of triangles before it in this piece.
     pub material_changes: Vec<(usize, String)>,
     pub libraries: Vec<String>,
@@ -79,6 +77,7 @@ struct Parser {
     total: Counts,
     face_positions: Vec<u32>,
     face_normals: Vec<u32>,
+    face_uvs: Vec<u32>,
 }
 
 impl Parser {
@@ -86,7 +85,12 @@ impl Parser {
         let piece = &mut self.piece;
         match words.next().unwrap_or_default() {
             b"v" => self.vertex(words)?,
-            b"vn" => piece.normals.push(words.vector()?.as_vec3()),
+            b"vn" => piece.normals.values.push(words.vector()?.as_vec3()),
+            b"vt" => {
+                let u = words.number()? as f32;
+                let v = if words.is_finished() { 0.0 } else { words.number()? as f32 };
+                piece.uvs.values.push(Vec2::new(u, v));
+            }
             b"f" => self.face(words)?,
             b"usemtl" => {
                 piece.material_changes.push((piece.surface.faces.indices.len() / 3, words.name()));
@@ -122,40 +126,47 @@ impl Parser {
     }
 
     fn face(&mut self, mut words: Words) -> Result<(), Cause> {
-        let Self { piece, before, total, face_positions, face_normals } = self;
+        let Self { piece, before, total, face_positions, face_normals, face_uvs } = self;
         let positions_so_far = before.positions + piece.surface.positions.len();
-        let normals_so_far = before.normals + piece.normals.len();
+        let normals_so_far = before.normals + piece.normals.values.len();
+        let uvs_so_far = before.uvs + piece.uvs.values.len();
         face_positions.clear();
         face_normals.clear();
+        face_uvs.clear();
         while !words.is_finished() {
             let word = words.next().unwrap_or_default();
-            let (position, normal) =
+            let (position, uv, normal) =
                 parse_corner(word).ok_or_else(|| text::expected("an index", Some(word)))?;
             face_positions.push(resolve("vertex", position, positions_so_far, total.positions)?);
             // Some programs strip the normals and leave the faces as they were.
             face_normals.push(match normal.filter(|_| total.normals > 0) {
                 Some(normal) => resolve("normal", normal, normals_so_far, total.normals)?,
-                None => NO_NORMAL,
+                None => ABSENT,
+            });
+            // Others write 0 for a corner that has no texture coordinate.
+            face_uvs.push(match uv.filter(|&uv| uv != 0 && total.uvs > 0) {
+                Some(uv) => resolve("texture coordinate", uv, uvs_so_far, total.uvs)?,
+                None => ABSENT,
             });
         }
-        if face_normals.iter().any(|&normal| normal != NO_NORMAL) {
-            piece.corner_normals.resize(piece.surface.faces.indices.len(), NO_NORMAL);
-            piece.corner_normals.extend(faces::fan(face_normals));
-        }
+        let start = piece.surface.faces.indices.len();
+        piece.normals.push_face(start, face_normals);
+        piece.uvs.push_face(start, face_uvs);
         piece.surface.faces.push(face_positions);
         Ok(())
     }
 }
 
-/// The position and the normal of `1`, `1/2`, `1//3` or `1/2/3`.
+/// The position, the UV and the normal of `1`, `1/2`, `1//3` or `1/2/3`.
 #[inline]
-fn parse_corner(word: &[u8]) -> Option<(i64, Option<i64>)> {
+fn parse_corner(word: &[u8]) -> Option<(i64, Option<i64>, Option<i64>)> {
     let mut fields = word.splitn(3, |&byte| byte == b'/');
     let position = parse_index(fields.next()?)?;
-    match fields.nth(1) {
-        None | Some([]) => Some((position, None)),
-        Some(normal) => Some((position, Some(parse_index(normal)?))),
-    }
+    let mut optional = || match fields.next() {
+        None | Some([]) => Some(None),
+        Some(field) => parse_index(field).map(Some),
+    };
+    Some((position, optional()?, optional()?))
 }
 
 /// `str::parse` would first have to check that the bytes are UTF-8, which takes as long again.

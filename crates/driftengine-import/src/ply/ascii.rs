@@ -3,10 +3,9 @@
 use rayon::prelude::*;
 
 use super::header::{Header, Scalar};
-use super::record::{Records, Values};
+use super::record::{Piece, Records, Values};
 use crate::context::Context;
 use crate::error::{Cause, malformed};
-use crate::surface::Surface;
 use crate::text::{self, LineError, Words};
 
 pub(super) fn read(
@@ -14,7 +13,7 @@ pub(super) fn read(
     body: &[u8],
     file: &[u8],
     context: &mut Context,
-) -> Result<Vec<Surface>, Cause> {
+) -> Result<Vec<Piece>, Cause> {
     let chunks = text::chunks(body, |_| true);
     let lengths: Vec<usize> = chunks.par_iter().map(|chunk| text::lines(chunk).count()).collect();
     let mut lines = 0;
@@ -44,7 +43,7 @@ fn read_chunk<'a>(
     header: &Header,
     chunk: &'a [u8],
     mut before: usize,
-) -> Result<Vec<Surface>, LineError<'a>> {
+) -> Result<Vec<Piece>, LineError<'a>> {
     let mut lines = text::lines(chunk);
     let mut pieces = Vec::new();
     for element in &header.elements {
@@ -52,7 +51,7 @@ fn read_chunk<'a>(
         for line in lines.by_ref().take(element.count.saturating_sub(before)) {
             read_line(&mut records, Words(line)).map_err(|cause| LineError { line, cause })?;
         }
-        pieces.push(records.surface);
+        pieces.push(records.piece);
         before = before.saturating_sub(element.count);
     }
     Ok(pieces)

@@ -3,10 +3,9 @@
 use rayon::prelude::*;
 
 use super::header::{Element, Header, Scalar};
-use super::record::{Records, Values};
+use super::record::{Piece, Records, Values};
 use crate::context::Context;
 use crate::error::{Cause, malformed};
-use crate::surface::Surface;
 
 const RECORDS_PER_CHUNK: usize = 1 << 14;
 
@@ -14,7 +13,7 @@ pub(super) fn read<const BIG_ENDIAN: bool>(
     header: &Header,
     body: &[u8],
     context: &mut Context,
-) -> Result<Vec<Surface>, Cause> {
+) -> Result<Vec<Piece>, Cause> {
     let mut body = Body::<BIG_ENDIAN>(body);
     let mut pieces = Vec::new();
     for element in &header.elements {
@@ -36,7 +35,7 @@ struct Body<'a, const BIG_ENDIAN: bool>(&'a [u8]);
 impl<const BIG_ENDIAN: bool> Body<'_, BIG_ENDIAN> {
     /// Reads an element in parallel, on the guess that all records are as long as the first.
     /// If every chunk ends just where the next was assumed to start, each started at a record.
-    fn read_uniform(&mut self, header: &Header, element: &Element) -> Option<Vec<Surface>> {
+    fn read_uniform(&mut self, header: &Header, element: &Element) -> Option<Vec<Piece>> {
         let mut after_first = *self;
         after_first.read_records(header, element, 1).ok()?;
         let stride = self.0.len() - after_first.0.len();
@@ -57,14 +56,14 @@ impl<const BIG_ENDIAN: bool> Body<'_, BIG_ENDIAN> {
         header: &Header,
         element: &Element,
         count: usize,
-    ) -> Result<Surface, Cause> {
+    ) -> Result<Piece, Cause> {
         let mut records = Records::new(header, element);
         for index in 0..count {
             records
                 .read(self)
                 .map_err(|cause| cause.within(format!("{} {index} of {count}", element.name)))?;
         }
-        Ok(records.surface)
+        Ok(records.piece)
     }
 
     /// The next bytes, in little-endian order.

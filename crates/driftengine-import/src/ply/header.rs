@@ -9,6 +9,8 @@ pub(super) struct Header {
     /// Those that take room in the body.
     pub elements: Vec<Element>,
     pub vertex_count: usize,
+    /// The files that MeshLab's `comment TextureFile` names.
+    pub textures: Vec<String>,
 }
 
 #[derive(Clone, Copy)]
@@ -37,7 +39,12 @@ pub(super) enum Role {
     Position(usize),
     Normal(usize),
     Color(usize),
+    Uv(usize),
     Polygon,
+    /// A face's list of u and v for each corner.
+    CornerUvs,
+    /// Which of the textures a face takes.
+    TextureNumber,
     /// Triangle strips, each ended by -1.
     Strips,
     Ignored,
@@ -62,21 +69,25 @@ impl Header {
         let Some(magic) = lines.next().filter(|line| line.eq_ignore_ascii_case(b"ply")) else {
             return Err(malformed!("not PLY: the first line should be `ply`"));
         };
-        let (mut encoding, mut elements) = (None, Vec::new());
+        let (mut encoding, mut elements, mut textures) = (None, Vec::new(), Vec::new());
         for line in lines {
             if line == b"end_header" {
                 let encoding = encoding.ok_or_else(|| malformed!("the header has no `format`"))?;
                 let crlf = file[text::end_of(magic, file)..].starts_with(b"\r\n");
                 let body = after_line_break(&file[text::end_of(line, file)..], crlf);
-                return Ok((Self::new(encoding, elements)?, body));
+                return Ok((Self::new(encoding, elements, textures)?, body));
             }
-            parse_line(Words(line), &mut encoding, &mut elements, context)
+            parse_line(Words(line), &mut encoding, &mut elements, &mut textures, context)
                 .map_err(|cause| LineError { line, cause }.locate(file))?;
         }
         Err(malformed!("cut short: the header has no `end_header`"))
     }
 
-    fn new(encoding: Encoding, mut elements: Vec<Element>) -> Result<Self, Cause> {
+    fn new(
+        encoding: Encoding,
+        mut elements: Vec<Element>,
+        textures: Vec<String>,
+    ) -> Result<Self, Cause> {
         let mut vertices = elements.iter().filter(|element| element.name == "vertex");
         let (Some(vertex), None) = (vertices.next(), vertices.next()) else {
             return Err(malformed!("the header should have one `vertex` element"));
@@ -90,7 +101,13 @@ impl Header {
             return Err(malformed!("the `face` element should have a list `vertex_indices`"));
         }
         elements.retain(|element| !element.properties.is_empty());
-        Ok(Self { encoding, elements, vertex_count })
+        for property in elements.iter_mut().flat_map(|element| &mut element.properties) {
+            let maps = matches!(property.role, Role::Uv(_) | Role::CornerUvs | Role::TextureNumber);
+            if maps && textures.is_empty() {
+                property.role = Role::Ignored;
+            }
+        }
+        Ok(Self { encoding, elements, vertex_count, textures })
     }
 }
 
@@ -105,6 +122,7 @@ fn parse_line(
     mut words: Words,
     encoding: &mut Option<Encoding>,
     elements: &mut Vec<Element>,
+    textures: &mut Vec<String>,
     context: &mut Context,
 ) -> Result<(), Cause> {
     match words.next() {
@@ -131,7 +149,11 @@ fn parse_line(
             let element = element.ok_or_else(|| malformed!("a property has no element"))?;
             element.add_property(words, context)?;
         }
-        Some(b"comment") if words.next() == Some(b"TextureFile") => context.leave_out("textures"),
+        Some(b"comment")
+            if words.next().is_some_and(|it| it.eq_ignore_ascii_case(b"TextureFile")) =>
+        {
+            textures.push(words.name().trim_matches('"').into());
+        }
         Some(b"comment" | b"obj_info") => {}
         other => return Err(text::expected("a PLY header keyword", other)),
     }
@@ -159,6 +181,10 @@ impl Element {
             ("vertex", false, "green" | "g" | "diffuse_green") => Role::Color(1),
             ("vertex", false, "blue" | "b" | "diffuse_blue") => Role::Color(2),
             ("vertex", false, "alpha") => Role::Color(3),
+            ("vertex", false, "s" | "u" | "texture_u" | "texture_s") => Role::Uv(0),
+            ("vertex", false, "t" | "v" | "texture_v" | "texture_t") => Role::Uv(1),
+            ("face", true, "texcoord") => Role::CornerUvs,
+            ("face", false, "texnumber") => Role::TextureNumber,
             ("face", true, "vertex_indices" | "vertex_index") => Role::Polygon,
             ("tristrips", true, "vertex_indices") => Role::Strips,
             ("face", false, "red") => {

@@ -4,12 +4,12 @@ mod ascii;
 mod binary;
 mod header;
 mod record;
+mod texture;
 
 use driftengine_model::Model;
 
 use crate::context::Context;
 use crate::error::Cause;
-use crate::surface::Surface;
 use crate::text;
 use header::{Encoding, Header};
 
@@ -21,5 +21,5 @@ pub(crate) fn read(bytes: &[u8], context: &mut Context) -> Result<Model, Cause> 
         Encoding::LittleEndian => binary::read::<false>(&header, body, context)?,
         Encoding::BigEndian => binary::read::<true>(&header, body, context)?,
     };
-    Surface::join(pieces).into_model(context)
+    texture::into_model(pieces, &header.textures, context)
 }

@@ -112,14 +112,14 @@ fn strips_and_fans_are_drawn_and_the_rest_warns_once() {
     let primitive = |mode| json!({"attributes": {"POSITION": square}, "mode": mode});
     document.json["meshes"][0]["primitives"] = [6, 5, 0, 1, 2, 3].map(primitive).into();
     document.primitive()["indices"] = around.into();
-    document.json["extensionsUsed"] = json!(["KHR_texture_basisu"]);
-    document.json["extensionsRequired"] = json!(["KHR_texture_basisu"]);
+    document.json["extensionsUsed"] = json!(["KHR_materials_sheen"]);
+    document.json["extensionsRequired"] = json!(["KHR_materials_sheen"]);
     let imported = import("a.glb", document.glb());
     assert_eq!(areas(&imported.model.meshes[0].mesh), [Vec3::Z / 2.0; 4]);
     assert_eq!(
         imported.warnings,
         [
-            "the extension KHR_texture_basisu is left out",
+            "the extension KHR_materials_sheen is left out",
             "points are left out",
             "lines are left out"
         ]
@@ -166,6 +166,37 @@ fn buffers_come_from_data_uris_and_files() {
     let url = format!("file://{}", folder.path().join("café data.bin").display());
     fs::write(&path, document.gltf(&url)).unwrap();
     assert!(load(&path).unwrap_err().to_string().contains("URLs are never opened"));
+}
+
+#[test]
+fn integers_may_be_written_as_reals() {
+    let mut document = Document::triangle();
+    let expected = import("a.glb", document.glb());
+    document.json["accessors"][0]["count"] = 3.0.into();
+    document.json["nodes"][0]["mesh"] = 0.0.into();
+    assert_eq!(import("a.glb", document.glb()), expected);
+    document.json["nodes"][0]["mesh"] = 0.5.into();
+    assert_refused("a.glb", document.glb(), "`0.5`");
+}
+
+/// The limit on unpacking grows with the bytes held, so its message tells how many those are.
+#[test]
+fn a_file_that_many_buffers_name_is_held_once() {
+    let mut document = Document::triangle();
+    document.binary.resize(1 << 20, 0);
+    let buffer = |at: usize| json!({"uri": "./".repeat(at) + "a.bin", "byteLength": 36});
+    document.json["buffers"] = (0..4).map(buffer).collect();
+    document.json["bufferViews"][0]["buffer"] = 3.into();
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("a.gltf");
+    fs::write(folder.path().join("a.bin"), &document.binary).unwrap();
+    fs::write(&path, document.json.to_string()).unwrap();
+    assert_eq!(load(&path).unwrap().model.meshes[0].mesh.positions, [Vec3::ZERO, Vec3::X, Vec3::Y]);
+
+    document.json["accessors"][0] =
+        json!({"componentType": 5126, "type": "VEC3", "count": 1 << 30});
+    fs::write(&path, document.json.to_string()).unwrap();
+    assert!(load(&path).unwrap_err().to_string().contains("more than 512 MiB"));
 }
 
 #[test]

@@ -2,9 +2,13 @@
 
 mod compression;
 mod document;
+mod environment;
 mod formats;
 mod gltf;
+mod maps;
+mod materials;
 mod obj;
+mod picture;
 mod ply;
 mod stl;
 mod write;

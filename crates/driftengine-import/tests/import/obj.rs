@@ -57,8 +57,8 @@ fn a_polygon_may_reach_a_hole_through_a_slit() {
 #[test]
 fn materials_come_from_the_library() {
     let folder = tempfile::tempdir().unwrap();
-    let library = "newmtl\tred paint\t\nKd 1 0 0\nd 0.5\nTr 1\nPr 0.25\nNs 9\nPm 1\nmap_Kd a.png\n\
-        newmtl lamp\nKe 2\nNs 30\nmap_Kd b.png";
+    let library = "newmtl\tred paint\t\nKd 1 0 0\nd 0.5\nTr 1\nPr 0.25\nNs 9\nPm 1\n\
+        newmtl lamp\nKe 2\nNs 30";
     fs::create_dir(folder.path().join("looks")).unwrap();
     fs::write(folder.path().join("looks/my parts.mtl"), library).unwrap();
     let faces =
@@ -73,8 +73,7 @@ fn materials_come_from_the_library() {
     assert_eq!(paint.base_color, Vec4::new(1.0, 0.0, 0.0, 0.5));
     assert_eq!((paint.roughness, paint.metalness, paint.two_sided), (0.25, 1.0, true));
     assert_eq!(other.base_color, Vec4::new(0.8, 0.8, 0.8, 1.0));
-    assert_eq!(imported.warnings.len(), 2);
-    assert!(imported.warnings[0].contains("textures") && imported.warnings[1].contains("`other`"));
+    assert!(matches!(&imported.warnings[..], [warning] if warning.contains("`other`")));
 }
 
 #[test]
@@ -91,6 +90,7 @@ fn faults_are_named() {
         ("f 1 2 4", "vertex 4, but there are 3"),
         ("f 1 2 -4", "vertex -4"),
         ("vn 0 0 1\nf 1//1 2//1 3//2", "line 5: a face uses normal 2"),
+        ("vt 0 0\nf 1/1 2/1 3/2", "line 5: a face uses texture coordinate 2"),
         ("f 1 2 3x", "expected an index, found `3x`"),
         ("v 1 2", "the line ends"),
     ] {

@@ -1,5 +1,6 @@
 //! Tests of the public API.
 
+mod look;
 mod mesh;
 mod scene;
 mod shapes;

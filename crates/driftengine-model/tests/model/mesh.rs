@@ -25,6 +25,25 @@ fn errors_name_the_array_and_both_lengths() {
 }
 
 #[test]
+fn every_shading_attribute_needs_one_value_for_each_vertex() {
+    let cube = || shapes::cuboid(Vec3::ONE);
+    for (array, mesh) in [
+        ("uvs[0]", Mesh { uvs: [Some(vec![]), None], ..cube() }),
+        ("uvs[1]", Mesh { uvs: [None, Some(vec![])], ..cube() }),
+        ("tangents", Mesh { tangents: Some(vec![]), ..cube() }),
+        ("emissive", Mesh { emissive: Some(vec![]), ..cube() }),
+        ("emissive_colors", Mesh { emissive_colors: Some(vec![]), ..cube() }),
+        ("specular", Mesh { specular: Some(vec![]), ..cube() }),
+        ("roughness", Mesh { roughness: Some(vec![]), ..cube() }),
+        ("grain", Mesh { grain: Some(vec![]), ..cube() }),
+        ("relief", Mesh { relief: Some(vec![]), ..cube() }),
+        ("channels", Mesh { channels: Some(vec![]), ..cube() }),
+    ] {
+        assert_eq!(mesh.validate(), Err(MeshError::Length { array, length: 0, expected: 8 }));
+    }
+}
+
+#[test]
 fn bad_positions_and_degenerate_triangles_are_valid() {
     assert_eq!(Mesh::new(vec![Vec3::NAN, Vec3::INFINITY], vec![0, 0, 1]).validate(), Ok(()));
     assert_eq!(Mesh::default().validate(), Ok(()));

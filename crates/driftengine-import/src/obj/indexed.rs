@@ -1,0 +1,55 @@
+//! Normals and texture coordinates, which OBJ indexes apart from the positions.
+
+use super::statement::Piece;
+use crate::faces;
+
+/// The index of a corner that has no value.
+pub(super) const ABSENT: u32 = u32::MAX;
+
+#[derive(Default)]
+pub(super) struct Indexed<T> {
+    pub values: Vec<T>,
+    /// The value of each of the surface's indices, up to the last that has one.
+    pub corners: Vec<u32>,
+}
+
+impl<T: Copy + Default> Indexed<T> {
+    /// Takes one attribute out of every piece, and joins them.
+    pub fn join(pieces: &mut [Piece], attribute: fn(&mut Piece) -> &mut Self) -> Self {
+        let mut whole = Self::default();
+        let mut start = 0;
+        for piece in pieces {
+            let Self { values, corners } = std::mem::take(attribute(piece));
+            whole.values.extend(values);
+            if !corners.is_empty() {
+                whole.corners.resize(start, ABSENT);
+                whole.corners.extend(corners);
+            }
+            start += piece.surface.faces.indices.len();
+        }
+        whole
+    }
+
+    /// Adds the corners of a face whose triangles begin at the surface's index `start`.
+    #[inline]
+    pub fn push_face(&mut self, start: usize, face: &[u32]) {
+        if face.iter().any(|&corner| corner != ABSENT) {
+            self.corners.resize(start, ABSENT);
+            self.corners.extend(faces::fan(face));
+        }
+    }
+
+    #[inline]
+    pub fn at(&self, corner: usize) -> u32 {
+        self.corners.get(corner).copied().unwrap_or(ABSENT)
+    }
+
+    /// The value of each index, or zero. The result is empty if no face has the attribute.
+    pub fn look_up(&self, indices: impl Iterator<Item = Option<u32>>) -> Vec<T> {
+        if self.corners.is_empty() {
+            return Vec::new();
+        }
+        let value = |index: Option<u32>| self.values.get(index? as usize).copied();
+        indices.map(|index| value(index).unwrap_or_default()).collect()
+    }
+}

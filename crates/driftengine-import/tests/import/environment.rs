@@ -1,0 +1,35 @@
+use driftengine_import::{ImportError, load_environment};
+use driftengine_model::HdrImage;
+use image::{ImageFormat, Rgb, Rgb32FImage};
+
+fn load(bytes: &[u8]) -> Result<HdrImage, ImportError> {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&file, bytes).unwrap();
+    load_environment(&file)
+}
+
+#[test]
+fn both_formats_keep_their_range_and_their_rows() {
+    let sky =
+        Rgb32FImage::from_fn(8, 4, |x, y| Rgb([x as f32, 8.0, y as f32].map(|at| at * 8192.0)));
+    for format in [ImageFormat::Hdr, ImageFormat::OpenExr] {
+        let mut file = std::io::Cursor::new(Vec::new());
+        sky.write_to(&mut file, format).unwrap();
+        let file = file.into_inner();
+        let image = load(&file).unwrap();
+        assert_eq!((image.width, image.height), (8, 4));
+        assert_eq!(image.texels.as_flattened(), sky.as_raw());
+        assert!((0..file.len()).all(|length| load(&file[..length]).is_err()), "{format:?}");
+    }
+}
+
+#[test]
+fn the_header_is_read_before_the_texels() {
+    let file = |size| {
+        [format!("#?RGBE\nFORMAT=32-bit_rle_rgbe\n\n{size}\n").as_bytes(), &[128, 64, 0, 129]]
+            .concat()
+    };
+    assert_eq!(load(&file("-Y 1 +X 1")).unwrap().texels, [[1.0, 0.5, 0.0]]);
+    assert!(load(&file("-Y 40000 +X 80000")).unwrap_err().to_string().contains("80000x40000"));
+    assert!(load(b"GIF89a").unwrap_err().to_string().contains("Radiance"));
+}
