@@ -48,18 +48,18 @@ impl<const N: usize> Lengths<N> {
         let limit = limit.min(MOST_QUEUE_BYTES);
         let load = Self(demand).bytes(entry_bytes) as f64 / limit as f64;
         let ahead = |length: u32| length.saturating_add(length / 4);
+        let least = Self(from_fn(|queue| guess[queue].max(ahead(demand[queue])).max(1)));
         let grown = Self(from_fn(|queue| {
-            let least = guess[queue].max(ahead(demand[queue])).max(1);
-            if least > self.0[queue] { ahead(least) } else { self.0[queue] }
+            if least.0[queue] > self.0[queue] { ahead(least.0[queue]) } else { self.0[queue] }
         }));
         if grown.bytes(entry_bytes) <= limit {
             *self = grown;
-        } else if !self.hold(&demand) || self.0.contains(&0) {
+        } else if !self.hold(&demand) || self.0 == [0; N] {
             // Meet the demand, or half fill the buffer with it, and share out the rest.
             let met = if load < 1.0 { 1.0 } else { 0.5 / load };
-            let spare = (1.0 - load * met) * limit as f64 / grown.bytes(entry_bytes) as f64;
+            let spare = (1.0 - load * met) * limit as f64 / least.bytes(entry_bytes) as f64;
             let length = |queue: usize| {
-                (f64::from(demand[queue]) * met) as u32 + (f64::from(grown.0[queue]) * spare) as u32
+                (f64::from(demand[queue]) * met) as u32 + (f64::from(least.0[queue]) * spare) as u32
             };
             *self = Self(from_fn(length));
         }
