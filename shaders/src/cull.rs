@@ -26,4 +26,12 @@ pub const CLUSTERS: Program = Program {
     ],
 };
 
-pub(crate) const PROGRAMS: &[Program] = &[CLUSTERS];
+/// Writes indexed indirect draws for someone else's renderer.
+pub const DRAWS: Program =
+    Program { name: "draws", files: &[INDIRECT, PYRAMID, VIEW, BOUNDS, wgsl!("cull/draws")] };
+
+/// Resolves that renderer's multisampled depth for the pyramid.
+pub const DRAWS_RESOLVE: Program =
+    Program { name: "draws_resolve", files: &[wgsl!("cull/draws_resolve")] };
+
+pub(crate) const PROGRAMS: &[Program] = &[CLUSTERS, DRAWS, DRAWS_RESOLVE];

@@ -1,0 +1,5 @@
+//! The kernels against their twins.
+
+mod cases;
+mod clusters;
+mod draws;
