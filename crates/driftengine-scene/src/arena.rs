@@ -34,6 +34,11 @@ impl<T> Arena<T> {
         Key { index, generation: *generation }
     }
 
+    pub(crate) fn get(&self, key: Key) -> Option<&T> {
+        let (generation, slot) = self.slots.get(key.index as usize)?;
+        slot.as_ref().filter(|_| *generation == key.generation)
+    }
+
     pub(crate) fn get_mut(&mut self, key: Key) -> Option<&mut T> {
         let (generation, slot) = self.slots.get_mut(key.index as usize)?;
         slot.as_mut().filter(|_| *generation == key.generation)

@@ -32,8 +32,10 @@ impl Scene {
         }
     }
 
-    /// Removes all that [`Scene::add_model`] added.
+    /// Removes all that [`Scene::add_model`] added, or nothing if a part is gone or is used by
+    /// another instance.
     pub fn remove_model(&mut self, added: AddedModel) -> Result<(), SceneError> {
+        self.check_removal(&added)?;
         added.instances.into_iter().try_for_each(|instance| self.remove_instance(instance))?;
         added.meshes.into_iter().try_for_each(|mesh| self.remove_mesh(mesh))?;
         added.materials.into_iter().try_for_each(|material| self.remove_material(material))

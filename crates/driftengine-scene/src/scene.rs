@@ -1,6 +1,11 @@
 //! Adding, changing and removing what is drawn.
 
-use std::{collections::HashMap, ops::Range, sync::Arc};
+use std::{
+    collections::{HashMap, HashSet},
+    hash::Hash,
+    ops::Range,
+    sync::Arc,
+};
 
 use driftengine_cluster::{ClusterMesh, Pool, PooledMesh};
 use driftengine_cull::{
@@ -11,7 +16,7 @@ use driftengine_model::Material;
 use glam::DAffine3;
 
 use crate::{
-    SceneError,
+    AddedModel, SceneError,
     arena::{Arena, Key},
     instances::InstanceTable,
     records::MaterialRecord,
@@ -170,9 +175,9 @@ impl Scene {
         instance: InstanceId,
         transform: DAffine3,
     ) -> Result<(), SceneError> {
+        let moved = Instance::new(&transform, 0).ok_or(SceneError::Transform)?;
         let (record, _) = self.edit(instance)?;
-        *record =
-            Instance::new(&transform, record.shape & !MIRRORED).ok_or(SceneError::Transform)?;
+        *record = Instance { shape: moved.shape | record.shape & !MIRRORED, ..moved };
         Ok(())
     }
 
@@ -190,6 +195,37 @@ impl Scene {
         self.clusters -= shape.clusters;
         shape.users -= 1;
         if shape.users == 0 { self.remove_shape(key) } else { Ok(()) }
+    }
+
+    /// Checks that removing all of `added` would succeed.
+    pub(crate) fn check_removal(&self, added: &AddedModel) -> Result<(), SceneError> {
+        // The users that each shape loses, and then those that each material does.
+        let mut leaving = HashMap::<Key, u32>::new();
+        for instance in distinct(&added.instances) {
+            let shape = instance.and_then(|instance| self.instances.get(instance.0));
+            *leaving.entry(*shape.ok_or(STALE_INSTANCE)?).or_default() += 1;
+        }
+        let freed = |key: &Key| {
+            self.shapes.get(*key).filter(|shape| leaving.get(key) == Some(&shape.users))
+        };
+        let mut released = HashMap::<MaterialId, u32>::new();
+        for material in leaving.keys().filter_map(freed).flat_map(|shape| &shape.materials) {
+            *released.entry(*material).or_default() += 1;
+        }
+        for mesh in distinct(&added.meshes) {
+            let slot = mesh.and_then(|mesh| self.meshes.get(mesh.0)).ok_or(STALE_MESH)?;
+            if !slot.shapes.values().all(|key| freed(key).is_some()) {
+                return Err(SceneError::InUse("mesh"));
+            }
+        }
+        for material in distinct(&added.materials) {
+            let material = material.ok_or(STALE_MATERIAL)?;
+            let users = self.materials.get(material.0).ok_or(STALE_MATERIAL)?.users;
+            if users > released.get(&material).copied().unwrap_or(0) {
+                return Err(SceneError::InUse("material"));
+            }
+        }
+        Ok(())
     }
 
     fn edit(&mut self, instance: InstanceId) -> Result<(&mut Instance, &mut u32), SceneError> {
@@ -231,4 +267,10 @@ impl Scene {
         self.pool.remove(shape.blocks);
         Ok(())
     }
+}
+
+/// The handles, with `None` for a repeat: it is stale once the first is removed.
+fn distinct<T: Copy + Eq + Hash>(handles: &[T]) -> impl Iterator<Item = Option<T>> {
+    let mut seen = HashSet::new();
+    handles.iter().map(move |&handle| seen.insert(handle).then_some(handle))
 }
