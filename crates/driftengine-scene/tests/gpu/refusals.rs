@@ -1,0 +1,178 @@
+//! An edit that fails gives a typed error and changes nothing.
+
+use std::fmt::Debug;
+
+use driftengine_model::{Material, Model, Node, shapes};
+use driftengine_scene::{AddedModel, CpuScene, Scene, SceneError};
+use glam::{DAffine3, DVec3, Vec3, Vec4};
+
+use crate::{CUBE, Cubes, LIMIT, PAGED, TWO_SLOTS, arrays, at, drawn, mesh};
+
+/// A scene, and its arrays.
+struct Watched(Scene, CpuScene);
+
+impl Watched {
+    fn new(mut scene: Scene) -> Self {
+        let arrays = arrays(&mut scene);
+        Self(scene, arrays)
+    }
+
+    #[track_caller]
+    fn refuses<T: Debug>(
+        &mut self,
+        edit: impl FnOnce(&mut Scene) -> Result<T, SceneError>,
+    ) -> SceneError {
+        let state = |Self(scene, arrays): &mut Self| {
+            arrays.sync(scene);
+            (drawn(arrays), scene.geometry_bytes(), scene.instance_count(), scene.totals().clusters)
+        };
+        let before = state(self);
+        let error = edit(&mut self.0).unwrap_err();
+        assert!(state(self) == before, "the scene changed, though {error}");
+        error
+    }
+}
+
+macro_rules! assert_refused {
+    ($watched:ident . $method:ident ( $($argument:expr),* ), $error:pat) => {
+        let error = $watched.refuses(|scene| scene.$method($($argument),*));
+        assert!(matches!(error, $error), "{error:?}");
+    };
+}
+
+#[test]
+fn stale_handles_are_refused_even_once_their_slots_are_reused() {
+    let Cubes { mut scene, mesh: old_mesh, material: old_material, instances } =
+        Cubes::new(LIMIT, 1);
+    let old = instances[0];
+    scene.remove_instance(old).unwrap();
+    scene.remove_mesh(old_mesh).unwrap();
+    scene.remove_material(old_material).unwrap();
+    assert_eq!(scene.geometry_bytes(), 0);
+    let mesh = scene.add_mesh(mesh(CUBE)).unwrap();
+    let material = scene.add_material(&Material::default()).unwrap();
+    scene.add_instance(mesh, &[material], at(1)).unwrap();
+
+    let mut scene = Watched::new(scene);
+    assert_refused!(scene.remove_instance(old), SceneError::Stale("instance"));
+    assert_refused!(scene.set_transform(old, at(2)), SceneError::Stale("instance"));
+    assert_refused!(scene.set_id(old, 9), SceneError::Stale("instance"));
+    assert_refused!(scene.remove_mesh(old_mesh), SceneError::Stale("mesh"));
+    assert_refused!(scene.remove_material(old_material), SceneError::Stale("material"));
+    assert_refused!(scene.add_instance(old_mesh, &[material], at(2)), SceneError::Stale("mesh"));
+    assert_refused!(
+        scene.add_instance(mesh, &[old_material], at(2)),
+        SceneError::Stale("material")
+    );
+}
+
+#[test]
+fn bad_values_and_things_in_use_are_refused() {
+    let Cubes { mut scene, mesh: cube, material, instances } = Cubes::new(LIMIT, 1);
+    let sphere = scene.add_mesh(mesh(TWO_SLOTS)).unwrap();
+    let mut scene = Watched::new(scene);
+    assert_refused!(scene.remove_mesh(cube), SceneError::InUse("mesh"));
+    assert_refused!(scene.remove_material(material), SceneError::InUse("material"));
+    assert_refused!(
+        scene.add_instance(sphere, &[material], at(0)),
+        SceneError::TooFewMaterials { slots: 2, given: 1 }
+    );
+    for bad in [DVec3::NAN, DVec3::INFINITY, DVec3::splat(1e16)] {
+        for transform in [DAffine3::from_scale(bad), DAffine3::from_translation(bad)] {
+            assert_refused!(
+                scene.add_instance(sphere, &[material; 2], transform),
+                SceneError::Transform
+            );
+            assert_refused!(scene.set_transform(instances[0], transform), SceneError::Transform);
+        }
+    }
+    let plain = Material::default();
+    for bad in [
+        Material { base_color: Vec4::NAN, ..plain },
+        Material { emissive: Vec3::INFINITY, ..plain },
+        Material { roughness: f32::NAN, ..plain },
+        Material { metalness: f32::NEG_INFINITY, ..plain },
+    ] {
+        assert_refused!(scene.add_material(&bad), SceneError::Material);
+    }
+}
+
+#[test]
+fn geometry_fits_up_to_the_limit_and_no_further() {
+    // A block past the end is kept for decoding.
+    let needed = Cubes::new(LIMIT, 1).scene.geometry_bytes() + mesh(PAGED).bytes() + 16;
+    let mut short = Watched::new(Cubes::new(needed - 1, 1).scene);
+    assert_refused!(short.add_mesh(mesh(PAGED)), SceneError::Full(_));
+    short.0.add_mesh(mesh(TWO_SLOTS)).unwrap();
+
+    let Cubes { mut scene, material, .. } = Cubes::new(needed, 1);
+    let paged = scene.add_mesh(mesh(PAGED)).unwrap();
+    let mut full = Watched::new(scene);
+    assert_eq!(size_of_val(&full.1.pool[..]) as u64, needed);
+    assert_refused!(full.add_material(&Material::default()), SceneError::Full(_));
+    assert_refused!(full.add_instance(paged, &[material], at(0)), SceneError::Full(_));
+    full.0.remove_mesh(paged).unwrap();
+    full.0.add_mesh(mesh(PAGED)).unwrap();
+
+    for limit in [0, 15, 16] {
+        let mut none = Watched::new(Scene::new(limit));
+        assert_refused!(none.add_mesh(mesh(CUBE)), SceneError::Full(_));
+    }
+}
+
+#[test]
+fn instances_fit_up_to_the_limit_and_no_further() {
+    let Cubes { scene, mesh, material, instances } = Cubes::new(64 * 100, 100);
+    let mut scene = Watched::new(scene);
+    assert_refused!(
+        scene.add_instance(mesh, &[material], at(0)),
+        SceneError::TooManyInstances(100)
+    );
+    scene.0.remove_instance(instances[40]).unwrap();
+    scene.0.add_instance(mesh, &[material], at(0)).unwrap();
+    assert_eq!(scene.0.totals().instances, 100);
+}
+
+fn model(copies: u32) -> Model {
+    let mut model = Model::from_mesh("cube", shapes::cuboid(Vec3::ONE), Material::default());
+    model.nodes =
+        (0..copies).map(|x| Node { transform: at(x), ..model.nodes[0].clone() }).collect();
+    model
+}
+
+#[test]
+fn a_model_is_added_whole_or_not_at_all() {
+    let mut scene = Watched::new(Cubes::new(64 * 100, 98).scene);
+    assert_refused!(scene.add_model(&model(3)), SceneError::TooManyInstances(_));
+    let mut broken = model(1);
+    broken.materials.clear();
+    assert_refused!(scene.add_model(&broken), SceneError::Model(_));
+    assert_eq!(scene.0.add_model(&model(2)).unwrap().instances.len(), 2);
+}
+
+#[test]
+fn a_model_is_removed_whole_or_not_at_all() {
+    let Cubes { scene, mesh, material, .. } = Cubes::new(LIMIT, 1);
+    let (start, mut scene) = (scene.geometry_bytes(), Watched::new(scene));
+    let mut added = scene.0.add_model(&model(3)).unwrap();
+    let (its_mesh, its_material) = (added.meshes[0], added.materials[0]);
+
+    for (mesh, material, kind) in [
+        (its_mesh, its_material, "mesh"),
+        (its_mesh, material, "mesh"),
+        (mesh, its_material, "material"),
+    ] {
+        let other = scene.0.add_instance(mesh, &[material], at(9)).unwrap();
+        let error = scene.refuses(|scene| scene.remove_model(added.clone()));
+        assert!(matches!(error, SceneError::InUse(used) if used == kind), "{error}");
+        scene.0.remove_instance(other).unwrap();
+    }
+    let twice = AddedModel { meshes: vec![its_mesh; 2], ..added.clone() };
+    assert_refused!(scene.remove_model(twice), SceneError::Stale("mesh"));
+    scene.0.remove_instance(added.instances[2]).unwrap();
+    assert_refused!(scene.remove_model(added.clone()), SceneError::Stale("instance"));
+
+    added.instances.pop();
+    scene.0.remove_model(added).unwrap();
+    assert_eq!((scene.0.geometry_bytes(), scene.0.instance_count()), (start, 1));
+}
