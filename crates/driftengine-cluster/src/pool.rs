@@ -39,11 +39,6 @@ impl PooledMesh {
     pub fn groups(&self) -> u32 {
         self.groups.start
     }
-
-    /// Whether the cluster at `address` is one of this mesh's.
-    pub fn holds(&self, address: u32) -> bool {
-        self.pages.iter().any(|page| page.contains(&address))
-    }
 }
 
 #[derive(Debug)]
