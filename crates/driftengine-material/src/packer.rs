@@ -1,0 +1,103 @@
+//! Finding room in the layers of the atlas.
+
+use driftengine_model::Image;
+use glam::{UVec2, UVec3};
+use guillotiere::{AllocId, AtlasAllocator, size2};
+
+use crate::MaterialError;
+
+/// A level wider or taller than this is cut into tiles of this side.
+pub const ATLAS_TILE: u32 = 4096;
+/// A layer's side. It exceeds a tile so that powers of two, down to 128, fill it with their borders.
+pub const LAYER_SIDE: u32 = ATLAS_TILE + 64;
+/// The layers that WebGPU's default limits allow.
+pub const MOST_LAYERS: u32 = 256;
+
+/// A rectangle of a level and its place. All round it lies a border of the texels next to it, as
+/// they are when the level repeats.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Tile {
+    /// Its first texel in the level.
+    first: UVec2,
+    /// With the border.
+    pub(crate) size: UVec2,
+    /// The border's first texel in the atlas, and its layer.
+    pub(crate) corner: UVec3,
+    allocation: AllocId,
+}
+
+impl Tile {
+    /// Replaces `texels` with the tile's own and its border's, in rows.
+    pub(crate) fn cut(&self, level: &Image, texels: &mut Vec<[u8; 4]>) {
+        let (width, height) = (level.width as usize, level.height);
+        let columns = self.first.x as usize..(self.first.x + self.size.x - 2) as usize;
+        texels.clear();
+        texels.reserve(self.size.element_product() as usize);
+        for y in self.first.y..self.first.y + self.size.y {
+            let row = &level.texels()[((y + height - 1) % height) as usize * width..][..width];
+            texels.push(row[(columns.start + width - 1) % width]);
+            texels.extend_from_slice(&row[columns.clone()]);
+            texels.push(row[columns.end % width]);
+        }
+    }
+}
+
+pub(crate) struct Packer {
+    layers: Vec<AtlasAllocator>,
+    most_layers: u32,
+    /// The texels in use, borders included.
+    pub(crate) used: u64,
+}
+
+impl std::fmt::Debug for Packer {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(f, "Packer({} texels in {} layers)", self.used, self.layers.len())
+    }
+}
+
+impl Packer {
+    pub(crate) fn new(most_layers: u32) -> Self {
+        Self { layers: Vec::new(), most_layers, used: 0 }
+    }
+
+    /// Each level's tiles, in rows. It places all of them or none.
+    pub(crate) fn place(&mut self, levels: &[&Image]) -> Result<Vec<Vec<Tile>>, MaterialError> {
+        let mut placed = vec![Vec::new(); levels.len()];
+        for (index, &&Image { width, height, .. }) in levels.iter().enumerate() {
+            let starts = |length| (0..length).step_by(ATLAS_TILE as usize);
+            for first in starts(height).flat_map(|y| starts(width).map(move |x| UVec2::new(x, y))) {
+                let size = (UVec2::new(width, height) - first).min(UVec2::splat(ATLAS_TILE)) + 2;
+                let Some(tile) = self.allocate(first, size) else {
+                    placed.iter().flatten().for_each(|tile| self.free(tile));
+                    return Err(MaterialError::AtlasFull {
+                        width,
+                        height,
+                        layers: self.most_layers,
+                    });
+                };
+                placed[index].push(tile);
+            }
+        }
+        Ok(placed)
+    }
+
+    pub(crate) fn free(&mut self, tile: &Tile) {
+        self.layers[tile.corner.z as usize].deallocate(tile.allocation);
+        self.used -= u64::from(tile.size.element_product());
+    }
+
+    fn allocate(&mut self, first: UVec2, size: UVec2) -> Option<Tile> {
+        let (layer, found) = (0..self.most_layers).find_map(|layer| {
+            if layer as usize == self.layers.len() {
+                self.layers.push(AtlasAllocator::new(size2(LAYER_SIDE as i32, LAYER_SIDE as i32)));
+            }
+            Some((
+                layer,
+                self.layers[layer as usize].allocate(size2(size.x as i32, size.y as i32))?,
+            ))
+        })?;
+        self.used += u64::from(size.element_product());
+        let corner = UVec3::new(found.rectangle.min.x as u32, found.rectangle.min.y as u32, layer);
+        Some(Tile { first, size, corner, allocation: found.id })
+    }
+}
