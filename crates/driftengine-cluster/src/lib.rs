@@ -1,4 +1,30 @@
 //! Bakes meshes into packed clusters with a crack-free LOD graph.
+//!
+//! A cluster is up to 128 triangles of one material. Clusters are simplified in groups, and each
+//! group knows how far its simplified form strays from the source. To draw a mesh within some
+//! error, take the clusters of every group whose error is greater, except those that were
+//! themselves made from such a group. Those clusters always meet without cracks.
+//!
+//! ```
+//! use driftengine_cluster::ClusterMesh;
+//! use driftengine_model::shapes;
+//!
+//! let mesh = ClusterMesh::bake(&shapes::sphere(4))?;
+//!
+//! let triangles_within = |error: f32| -> u32 {
+//!     let needed = |group: usize| mesh.groups().get(group).is_some_and(|g| g.error > error);
+//!     (0..mesh.groups().len())
+//!         .filter(|&group| needed(group))
+//!         .flat_map(|group| mesh.clusters(group))
+//!         .filter(|cluster| !needed(cluster.header.finer_group as usize))
+//!         .map(|cluster| cluster.header.triangles())
+//!         .sum()
+//! };
+//! assert_eq!(triangles_within(0.0), 5120);
+//! # #[cfg(feature = "bake")]
+//! assert!(triangles_within(0.05) < 500);
+//! # Ok::<(), driftengine_cluster::BakeError>(())
+//! ```
 
 mod attribute;
 mod bake;

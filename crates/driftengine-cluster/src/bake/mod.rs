@@ -1,6 +1,7 @@
 //! From a source mesh to a packed one.
 
 mod encode;
+mod forest;
 mod grid;
 #[cfg(feature = "bake")]
 mod lod;

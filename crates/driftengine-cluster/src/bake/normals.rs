@@ -5,6 +5,7 @@ use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use glam::Vec3;
 use rayon::prelude::*;
 
+use super::forest::Forest;
 use super::patch::TASK;
 use super::source::{Source, indices};
 use crate::attribute::encode_normal;
@@ -90,8 +91,8 @@ fn angle(sine: f32, cosine: f32) -> f32 {
 struct Fan {
     faces: Vec<Face>,
     spokes: Vec<(u32, usize)>,
-    /// A union-find forest of the faces that share a normal.
-    parents: Vec<usize>,
+    /// The faces that share a normal.
+    sectors: Forest,
     sums: Vec<Vec3>,
 }
 
@@ -109,10 +110,10 @@ impl Fan {
         self.sums.clear();
         self.sums.resize(self.faces.len(), Vec3::ZERO);
         for (index, face) in self.faces.iter().enumerate() {
-            self.sums[root(&mut self.parents, index)] += face.normal * face.weight;
+            self.sums[self.sectors.root(index)] += face.normal * face.weight;
         }
         for (index, face) in self.faces.iter().enumerate() {
-            let sum = self.sums[root(&mut self.parents, index)];
+            let sum = self.sums[self.sectors.root(index)];
             store(face.corner, encode_normal(sum.normalize_or(mean)));
         }
     }
@@ -126,8 +127,7 @@ impl Fan {
             self.spokes.extend(face.neighbours.map(|point| (point, index)));
         }
         self.spokes.sort_unstable();
-        self.parents.clear();
-        self.parents.extend(0..self.faces.len());
+        self.sectors = Forest::new(self.faces.len());
 
         let (mut flat, mut gentle, mut middling) = (false, 0, 0);
         for edge in self.spokes.chunk_by(|a, b| a.0 == b.0) {
@@ -138,21 +138,11 @@ impl Fan {
                 if cosine > SHARP {
                     flat |= cosine > FLAT;
                     *(if cosine > GENTLE { &mut gentle } else { &mut middling }) += 1;
-                    let (a, b) = (root(&mut self.parents, a), root(&mut self.parents, b));
-                    self.parents[b] = a;
+                    self.sectors.join(a, b);
                 }
             }
         }
         flat || (gentle >= 2 && middling == 0)
             || self.faces.iter().any(|face| face.longest_edge > LONG_EDGE * mesh_size)
     }
-}
-
-/// The representative of `node`'s set in a union-find forest.
-pub(super) fn root(parents: &mut [usize], mut node: usize) -> usize {
-    while parents[node] != node {
-        parents[node] = parents[parents[node]];
-        node = parents[node];
-    }
-    node
 }

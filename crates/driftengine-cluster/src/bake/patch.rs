@@ -28,34 +28,31 @@ pub(super) struct Patch {
 }
 
 impl Patch {
-    /// Merges equal corners. `None` if the triangles or vertices are too many for one cluster.
-    pub fn gather(slot: u16, source: impl ExactSizeIterator<Item = [Vertex; 3]>) -> Option<Self> {
+    /// Merges the equal corners of up to [`MAX_TRIANGLES`] triangles. If that leaves too many
+    /// vertices for a cluster, the error is how many.
+    pub fn gather(slot: u16, source: impl Iterator<Item = [Vertex; 3]>) -> Result<Self, usize> {
         const TABLE_BITS: u32 = 9;
-        const EMPTY: u8 = u8::MAX;
-        if source.len() > MAX_TRIANGLES as usize {
-            return None;
-        }
-        let mut table = [EMPTY; 1 << TABLE_BITS];
-        let mut vertices = [Vertex::default(); MAX_VERTICES as usize];
-        let mut count = 0;
-        let mut number = |vertex: Vertex| {
+        let mut table = [u16::MAX; 1 << TABLE_BITS];
+        let mut vertices: Vec<Vertex> = Vec::with_capacity(MAX_VERTICES as usize);
+        let mut number = |vertex: &Vertex| {
             let key = vertex.point ^ vertex.normal.rotate_left(12);
             let mut at = (key.wrapping_mul(0x9e37_79b1) >> (32 - TABLE_BITS)) as usize;
-            while table[at] != EMPTY && vertices[usize::from(table[at])] != vertex {
+            while vertices.get(usize::from(table[at])).is_some_and(|held| held != vertex) {
                 at = (at + 1) % table.len();
             }
-            if table[at] == EMPTY {
-                *vertices.get_mut(count)? = vertex;
-                table[at] = count as u8;
-                count += 1;
+            if table[at] == u16::MAX {
+                table[at] = vertices.len() as u16;
+                vertices.push(*vertex);
             }
-            Some(table[at])
+            table[at] as u8
         };
-        let mut triangles = Vec::with_capacity(source.len());
-        for [a, b, c] in source {
-            triangles.push([number(a)?, number(b)?, number(c)?]);
+        let triangles: Vec<_> =
+            source.map(|[a, b, c]| [number(&a), number(&b), number(&c)]).collect();
+        debug_assert!(triangles.len() <= MAX_TRIANGLES as usize);
+        if vertices.len() > MAX_VERTICES as usize {
+            return Err(vertices.len());
         }
-        Some(Self { vertices: vertices[..count].to_vec(), triangles, slot, finer_group: NO_GROUP })
+        Ok(Self { vertices: vertices.to_vec(), triangles, slot, finer_group: NO_GROUP })
     }
 
     /// The low and high corners of its box.

@@ -74,6 +74,8 @@ impl<'a> Source<'a> {
 }
 
 impl Triangles for Source<'_> {
+    type Cluster = Patch;
+
     fn positions(&self, triangle: u32) -> [IVec3; 3] {
         indices(self.mesh, triangle).map(|vertex| self.positions[vertex])
     }
@@ -96,6 +98,10 @@ impl Triangles for Source<'_> {
 
     fn slot(&self, triangle: u32) -> u16 {
         self.mesh.material_slots.as_ref().map_or(0, |slots| slots[triangle as usize])
+    }
+
+    fn finish(&self, patch: Patch, _: impl Iterator<Item = u32>) -> Patch {
+        patch
     }
 }
 

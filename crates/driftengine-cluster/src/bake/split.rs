@@ -9,16 +9,23 @@ use crate::layout::{MAX_TRIANGLES, MAX_VERTICES};
 /// Runs longer than this are halved in parallel, near their median.
 const PARALLEL_RUN: usize = 1 << 16;
 const PIVOT_SAMPLES: usize = 512;
+/// The most triangles whose clusters share one capacity.
+const BATCH: usize = 8 * MAX_TRIANGLES as usize;
 
 /// Numbered triangles to cut up.
 pub(super) trait Triangles: Sync {
+    /// What a patch becomes.
+    type Cluster: Send;
+
     fn positions(&self, triangle: u32) -> [IVec3; 3];
     fn vertices(&self, triangle: u32) -> [Vertex; 3];
     fn slot(&self, triangle: u32) -> u16;
+    /// `triangles` are the patch's, in its order.
+    fn finish(&self, patch: Patch, triangles: impl Iterator<Item = u32> + Clone) -> Self::Cluster;
 }
 
 /// Clusters that hold each of `triangles` once.
-pub(super) fn split(source: &impl Triangles, mut triangles: Vec<u32>) -> Vec<Patch> {
+pub(super) fn split<T: Triangles>(source: &T, mut triangles: Vec<u32>) -> Vec<T::Cluster> {
     if triangles.len() > PARALLEL_RUN {
         let (low, high) = halve(source, triangles);
         let (mut low, high) = rayon::join(|| split(source, low), || split(source, high));
@@ -30,7 +37,7 @@ pub(super) fn split(source: &impl Triangles, mut triangles: Vec<u32>) -> Vec<Pat
     for run in triangles.chunk_by(|&a, &b| source.slot(a) == source.slot(b)) {
         let mut items: Vec<Item> =
             run.iter().map(|&triangle| Item::new(source, triangle)).collect();
-        bisect(source, &mut items, MAX_TRIANGLES as usize, &mut patches);
+        cut(source, &mut items, &mut patches);
     }
     patches
 }
@@ -64,22 +71,52 @@ fn halve(source: &impl Triangles, triangles: Vec<u32>) -> (Vec<u32>, Vec<u32>) {
     triangles.into_par_iter().partition(|&triangle| Item::new(source, triangle).key(axis) < pivot)
 }
 
-/// Splits at multiples of `capacity`, so that only the last cluster is short.
-fn bisect(source: &impl Triangles, items: &mut [Item], capacity: usize, patches: &mut Vec<Patch>) {
-    let mut capacity = capacity;
-    if items.len() <= capacity {
-        let vertices = items.iter().map(|item| source.vertices(item.triangle));
-        if let Some(patch) = Patch::gather(source.slot(items[0].triangle), vertices) {
-            return patches.push(patch);
-        }
-        capacity = items.len().div_ceil(2).max(MAX_VERTICES as usize / 3);
+/// Bisects down to batches, then finds the most triangles a cluster of each batch can hold:
+/// fewer than 128 where triangles share few vertices.
+fn cut<T: Triangles>(source: &T, items: &mut [Item], clusters: &mut Vec<T::Cluster>) {
+    let mut capacity = MAX_TRIANGLES as usize;
+    if items.len() > BATCH {
+        let (low, high) = bisect(items, capacity);
+        cut(source, low, clusters);
+        return cut(source, high, clusters);
     }
+    let mut patches = Vec::new();
+    while let Err(fitting) = fill(source, items, capacity, &mut patches) {
+        patches.clear();
+        capacity = items.len().div_ceil(items.len().div_ceil(fitting));
+    }
+    let mut rest = &*items;
+    for patch in patches {
+        let own;
+        (own, rest) = rest.split_at(patch.triangles.len());
+        clusters.push(source.finish(patch, own.iter().map(|item| item.triangle)));
+    }
+}
+
+/// Cuts `items` into patches of `capacity`, or gives a smaller capacity to try.
+fn fill(
+    source: &impl Triangles,
+    items: &mut [Item],
+    capacity: usize,
+    patches: &mut Vec<Patch>,
+) -> Result<(), usize> {
+    if items.len() > capacity {
+        let (low, high) = bisect(items, capacity);
+        fill(source, low, capacity, patches)?;
+        return fill(source, high, capacity, patches);
+    }
+    let corners = items.iter().map(|item| source.vertices(item.triangle));
+    let patch = Patch::gather(source.slot(items[0].triangle), corners);
+    patches.push(patch.map_err(|vertices| items.len() * MAX_VERTICES as usize / vertices)?);
+    Ok(())
+}
+
+/// Splits at a multiple of `capacity`, so that only the very last cluster is short.
+fn bisect(items: &mut [Item], capacity: usize) -> (&mut [Item], &mut [Item]) {
     let axis = widest_axis(items);
     let middle = items.len().div_ceil(capacity) / 2 * capacity;
     items.select_nth_unstable_by_key(middle, |item| item.key(axis));
-    let (low, high) = items.split_at_mut(middle);
-    bisect(source, low, capacity, patches);
-    bisect(source, high, capacity, patches);
+    items.split_at_mut(middle)
 }
 
 fn widest_axis(items: &[Item]) -> usize {

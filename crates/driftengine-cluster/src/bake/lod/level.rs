@@ -1,0 +1,126 @@
+//! Turns one group into coarser clusters, and gives it an error.
+
+use std::sync::OnceLock;
+
+use super::coverage::Coverage;
+use super::grouping::PointMarks;
+use super::simplify::{Goal, simplify};
+use super::surface::Surface;
+use super::{Part, parts, shading, triangles};
+use crate::bake::encode::{self, PackedGroup};
+use crate::bake::grid::Grid;
+use crate::bake::sphere::Sphere;
+use crate::layout::MAX_TRIANGLES;
+
+/// Rounding to the grid alone is this far out, in steps.
+const LEAST_ERROR: f32 = 1.25;
+/// A whole mesh stops near this many triangles: fewer are no cheaper to draw.
+const HANDFUL: usize = 8;
+/// Below this share of the source, a level is cheap enough to be made with more care.
+const COARSE: f32 = 1.0 / 16.0;
+/// The share of a level's error that thinning the witnesses may hide from the next.
+const UNWITNESSED: f32 = 0.1;
+
+pub(super) enum Outcome {
+    /// The group, and the parts made from it.
+    Coarser(PackedGroup, Vec<Part>),
+    /// The group's own parts, which may do better among other neighbours.
+    Stuck(Vec<Part>),
+}
+
+/// What the groups of one level have in common.
+pub(super) struct Level<'a> {
+    pub grid: Grid,
+    /// The groups of finer levels.
+    pub made: &'a [PackedGroup],
+    pub marks: &'a PointMarks,
+    /// Taken from the finest level that is one group.
+    pub coverage: &'a OnceLock<Coverage>,
+    /// Its triangles over the source's.
+    pub share: f32,
+    /// Whether one group holds the whole mesh.
+    pub is_whole: bool,
+}
+
+impl Level<'_> {
+    pub fn coarsen(&self, group: Vec<Part>) -> Outcome {
+        let before = triangles(&group);
+        let fewest = if self.is_whole { HANDFUL } else { 1 };
+        let target = self.target(before).max(fewest);
+        let worthwhile = before * 7 / 8;
+        if target > worthwhile {
+            return Outcome::Stuck(group);
+        }
+        let finer_errors = group.iter().map(|part| part.error(self.made) / self.grid.step);
+        let inherited = finer_errors.fold(0.0, f32::max);
+
+        let mut surface = Surface::new(&group, self.grid.size, |point| self.marks.is_shared(point));
+        let coverage = self.is_whole.then(|| self.coverage.get_or_init(|| Coverage::of(&surface)));
+        let halfway = before.midpoint(target).min(worthwhile);
+        simplify(
+            &mut surface,
+            Goal { target, halfway, fewest, free_error: LEAST_ERROR, inherited },
+        );
+        if surface.face_count > worthwhile {
+            return Outcome::Stuck(group);
+        }
+        if let Some(coverage) = coverage {
+            coverage.restore(&mut surface);
+        }
+        let faces = surface.face_count;
+        let deviation = (surface.deviation() + UNWITNESSED * inherited).max(LEAST_ERROR);
+        let shading = shading::refit(&mut surface, deviation, self.free_wedges(faces));
+        let error = deviation.max(shading * self.shading_weight(faces)).max(inherited);
+
+        let coarse = parts::into_parts(&surface, self.sample_bands());
+        let packed = self.pack(&group, &coarse);
+        Outcome::Coarser(PackedGroup { error: error * self.grid.step, ..packed }, coarse)
+    }
+
+    /// Packs a group as a root, with a sphere that holds the finer groups and the `coarse` parts.
+    pub fn pack(&self, group: &[Part], coarse: &[Part]) -> PackedGroup {
+        let below = group.iter().filter_map(|part| part.finer(self.made)).map(|finer| finer.sphere);
+        let above =
+            coarse.iter().map(|part| encode::sphere(&encode::header(&part.patch, self.grid)));
+        let others: Vec<Sphere> = below.chain(above).collect();
+        PackedGroup::new(group.iter().map(|part| &part.patch), &others, self.grid)
+    }
+
+    /// Fine levels take most of the time and memory, so they are far apart. Coarse ones are close
+    /// together, so that a distant instance draws little more than it needs.
+    fn target(&self, triangles: usize) -> usize {
+        let ratio = match self.share {
+            0.75.. => 0.36,
+            COARSE.. => 0.45,
+            _ => 0.7,
+        };
+        let wanted = (triangles as f32 * ratio) as usize;
+        // Whole clusters, or below that the sizes that fill a rasteriser's lanes.
+        let unit = (wanted.next_power_of_two() / 4).clamp(1, MAX_TRIANGLES as usize);
+        (wanted + unit / 2) / unit * unit
+    }
+
+    /// A rasteriser gives a cluster as many lanes for vertices as for triangles, and a smooth
+    /// surface needs little over half of them. Clusters that share a border need room for it.
+    fn free_wedges(&self, faces: usize) -> usize {
+        if self.is_whole && faces <= MAX_TRIANGLES as usize {
+            faces.next_power_of_two().max(16)
+        } else if self.share < COARSE / 4.0 {
+            faces * 7 / 10
+        } else {
+            0
+        }
+    }
+
+    /// On a large surface shading errors are scattered, and cancel. A mesh of a few dozen faces
+    /// has the same ones in every instance, where they add up to a change of brightness.
+    fn shading_weight(&self, faces: usize) -> f32 {
+        let fewness = 1.0 / (1.0 + (faces as f32 / 160.0).powi(2));
+        if self.is_whole { 1.0 + 1.5 * fewness } else { 1.0 }
+    }
+
+    /// Coarse levels keep more witnesses to a face, and still far fewer in all.
+    fn sample_bands(&self) -> usize {
+        ((0.5 / self.share).sqrt().sqrt() as usize).clamp(1, 4)
+    }
+}
