@@ -2,7 +2,11 @@
 
 const CELL_SIZE: f32 = 16.0;
 
+// Mesa's software driver may compile a kernel again whenever a uniform's first word changes.
 struct View {
+    mirrored: u32,
+    occlusion: u32,
+    size: vec2u,
     screen_from_relative: mat4x4f,
     previous_screen_from_relative: mat4x4f,
     eye: vec4f,
@@ -11,9 +15,6 @@ struct View {
     tolerance: f32,
     offset: vec3f,
     corner_tangent: f32,
-    size: vec2u,
-    mirrored: u32,
-    occlusion: u32,
     sample_reach: f32,
 }
 

@@ -34,6 +34,12 @@ pub enum ViewError {
 #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
 #[repr(C)]
 pub struct View {
+    /// 1 if the projection reverses winding.
+    pub mirrored: u32,
+    /// 1 if the pyramid is consulted.
+    pub occlusion: u32,
+    /// In pixels.
+    pub size: UVec2,
     /// This frame's projection.
     pub screen_from_relative: Mat4,
     /// From this frame's relative space to the screen that the pyramid was built on.
@@ -50,12 +56,6 @@ pub struct View {
     pub offset: Vec3,
     /// The tangent of the widest angle between the view axis and a line of sight.
     pub corner_tangent: f32,
-    /// In pixels.
-    pub size: UVec2,
-    /// 1 if the projection reverses winding.
-    pub mirrored: u32,
-    /// 1 if the pyramid is consulted.
-    pub occlusion: u32,
     /// How far a sample may lie from its pixel's centre, along each axis: 0.5 covers any MSAA.
     pub sample_reach: f32,
     /// Unused.
