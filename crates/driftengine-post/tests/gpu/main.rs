@@ -1,0 +1,10 @@
+//! The post pass against its twin, and against pictures worked out independently.
+
+mod exposure;
+mod layout;
+mod motion;
+mod output;
+mod parity;
+mod properties;
+mod rig;
+mod still;

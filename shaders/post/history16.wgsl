@@ -1,0 +1,3 @@
+// Tone-mapped colours need only half precision.
+
+@group(0) @binding(8) var next_history: texture_storage_2d<rgba16float, write>;
