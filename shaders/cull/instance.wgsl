@@ -4,6 +4,9 @@ const MIRRORED: u32 = 0x80000000u;
 const NO_SHAPE: u32 = 0x7fffffffu;
 const SHAPE_BLOCKS: u32 = 3u;
 const TWO_SIDED: u32 = 0x80000000u;
+const BLENDED: u32 = 0x40000000u;
+const MASKED: u32 = 0x20000000u;
+const MATERIAL_ADDRESS: u32 = 0x1fffffffu;
 
 struct Instance {
     x_axis: vec4f,
@@ -62,7 +65,7 @@ fn placed_cofactors(placed: Placed, scale: f32) -> mat3x3f {
     return cofactors * select(1.0, -1.0, placed.mirrored);
 }
 
-// The address of a cluster's material, with TWO_SIDED.
+// The address of a cluster's material, with TWO_SIDED, BLENDED and MASKED.
 fn placed_material(placed: Placed, header: Cluster) -> u32 {
     return pool_word((placed.shape + SHAPE_BLOCKS) * 4u + cluster_material_slot(header));
 }

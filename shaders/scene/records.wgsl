@@ -1,16 +1,22 @@
-// Materials, and what only shading reads of an instance. Twin: driftengine-scene, records.rs.
+// What only shading reads of an instance. Twin: driftengine-scene, records.rs.
 
-struct MaterialRecord {
-    base_color: vec4f,
-    emissive: vec3f,
-    roughness: f32,
-    metalness: f32,
+struct InstanceLook {
+    id: u32,
+    moved_at: u32,
+    tint: vec2u,
 }
 
-@group(0) @binding(11) var<storage, read> instance_ids: array<u32>;
+@group(0) @binding(11) var<storage, read> instance_looks: array<InstanceLook>;
+@group(0) @binding(15) var<storage, read> previous_instances: array<Instance>;
 
-fn load_material(address: u32) -> MaterialRecord {
-    let glow = bitcast<vec4f>(pool[address + 1u]);
-    let metalness = bitcast<f32>(pool[address + 2u].x);
-    return MaterialRecord(bitcast<vec4f>(pool[address]), glow.xyz, glow.w, metalness);
+fn look_tint(look: InstanceLook) -> vec4f {
+    return vec4f(unpack2x16float(look.tint.x), unpack2x16float(look.tint.y));
+}
+
+// An instance's record for a viewport that last drew the upload numbered `drawn`.
+fn previous_instance(index: u32, drawn: u32) -> Instance {
+    if instance_looks[index].moved_at > drawn {
+        return previous_instances[index];
+    }
+    return instances[index];
 }

@@ -62,7 +62,7 @@ fn labelled_view(pixel: vec2f, depth: f32, instance: u32, address: u32) -> vec3f
             return vec3f(select(distance, grey, FOR_DISPLAY));
         }
         case SHOW_ID: {
-            let id = instance_ids[instance];
+            let id = instance_looks[instance].id;
             return select(vec3f(f32(id)), distinct_color(id), FOR_DISPLAY);
         }
         case SHOW_CLUSTERS: {

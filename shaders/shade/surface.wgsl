@@ -39,7 +39,7 @@ fn surface_at(pixel: vec2f, placed: Placed, cluster: ClusterRef, triangle: u32) 
     let weights = inside / (inside.x + inside.y + inside.z);
 
     let material_word = placed_material(placed, cluster.header);
-    let material = load_material(material_word & ~TWO_SIDED);
+    let material = load_material(material_word & MATERIAL_ADDRESS);
     let to_eye = unit_or(view.eye.xyz - points * weights * view.eye.w, vec3f(0.0, 0.0, 1.0));
     let normals = mat3x3f(
         cluster_normal(cluster, corners.x),

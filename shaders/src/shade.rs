@@ -17,6 +17,8 @@ macro_rules! shade {
                 VIEW,
                 INSTANCE,
                 BRDF,
+                crate::material::CUTOUT,
+                crate::material::SURFACE,
                 wgsl!("scene/records"),
                 wgsl!("shade/surface"),
                 wgsl!("shade/display"),

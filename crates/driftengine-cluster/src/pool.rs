@@ -9,8 +9,8 @@ use crate::{
     layout::{Block, GROUP_BLOCKS, Group},
 };
 
-/// The GPU numbers words with 32 bits.
-const MOST_BLOCKS: u64 = 1 << 30;
+/// A material's address shares a word with three flags.
+const MOST_BLOCKS: u64 = 1 << 29;
 const BLOCK_BYTES: u64 = size_of::<Block>() as u64;
 /// Decoding reads one word past the bits that it wants.
 const PADDING: u32 = 1;

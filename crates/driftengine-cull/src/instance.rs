@@ -18,6 +18,12 @@ pub const NO_SHAPE: u32 = MIRRORED - 1;
 pub const SHAPE_BLOCKS: u32 = 3;
 /// Set in a material's word when back faces are drawn.
 pub const TWO_SIDED: u32 = 1 << 31;
+/// Set in a material's word when what is behind it shows through.
+pub const BLENDED: u32 = 1 << 30;
+/// Set in a material's word when it has an alpha cutoff.
+pub const MASKED: u32 = 1 << 29;
+/// The bits of a material's word that are its address.
+pub const MATERIAL_ADDRESS: u32 = MASKED - 1;
 
 /// The most that a transform may scale by, so that its square is still an `f32`.
 const MAX_SCALE: f64 = 1e15;
@@ -63,7 +69,7 @@ impl Instance {
 }
 
 /// A mesh's bounds and groups. In the pool it is followed by a word for each material slot: the
-/// material's address, with [`TWO_SIDED`].
+/// material's address, with [`TWO_SIDED`], [`BLENDED`] and [`MASKED`].
 #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
 #[repr(C)]
 pub struct Shape {
@@ -134,7 +140,7 @@ impl SceneData<'_> {
         }
     }
 
-    /// The address of a cluster's material, with [`TWO_SIDED`].
+    /// The address of a cluster's material, with [`TWO_SIDED`], [`BLENDED`] and [`MASKED`].
     pub fn material(&self, placed: &Placed, header: &Cluster) -> u32 {
         let words = self.pool[(placed.shape + SHAPE_BLOCKS) as usize..].as_flattened();
         words[header.material_slot() as usize]

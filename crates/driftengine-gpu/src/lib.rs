@@ -44,7 +44,9 @@ pub use driftengine_pass::{
     Detail, DeviceError, Gpu, PassTime, Requirements, Tier, readback, texture, wgpu,
 };
 pub use driftengine_raster::LargeTriangles;
-pub use driftengine_scene::{AddedModel, InstanceId, MaterialId, MeshId, Scene, SceneError};
+pub use driftengine_scene::{
+    AddedModel, ImageId, InstanceId, LightId, MaterialError, MaterialId, MeshId, Scene, SceneError,
+};
 pub use driftengine_shade::{Look, Show};
 pub use error::RenderError;
 pub use glam;

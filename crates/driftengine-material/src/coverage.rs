@@ -6,7 +6,6 @@ use glam::{DVec2, IVec2, Vec2};
 use crate::cpu::bilinear;
 
 const QUANTILES: usize = 1024;
-const MOST_SAMPLES: usize = 16 * QUANTILES;
 /// Sorted alphas are kept in this many steps to a code.
 const CODE: f32 = 256.0;
 /// In a smaller level, one part of the image would be covered at the cost of another.
@@ -59,7 +58,7 @@ fn quantiles(level: &Image) -> Vec<u16> {
         let position: Vec2 = (STRIDE * index as f64).fract().as_vec2() * size.as_vec2();
         (bilinear(position, alpha) * CODE + 0.5) as u16
     };
-    let count = (4 * level.texels().len()).next_multiple_of(QUANTILES).min(MOST_SAMPLES);
+    let count = (16 * level.texels().len().min(QUANTILES)).next_multiple_of(QUANTILES);
     let mut samples: Vec<u16> = (0..count).map(sample).collect();
     samples.sort_unstable();
     samples.chunks(count / QUANTILES).map(|run| run[run.len() / 2]).collect()

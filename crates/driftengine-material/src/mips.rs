@@ -1,7 +1,7 @@
 //! Making mip levels.
 
 use driftengine_model::Image;
-use glam::{Vec3, Vec4};
+use glam::{UVec2, Vec3, Vec4};
 use rayon::prelude::*;
 
 use crate::srgb::{SRGB, Srgb};
@@ -21,10 +21,24 @@ pub(crate) enum Encoding {
 }
 
 /// Every level after the image itself. Each is half the last, rounded down, until 1x1.
+///
+/// A level is made from the last one's unrounded sums, so rounding errors do not build up.
 pub(crate) fn mips(image: &Image, encoding: Encoding) -> Vec<Image> {
-    let mut levels = Vec::new();
-    for _ in 0..image.width.max(image.height).ilog2() {
-        levels.push(halve(levels.last().unwrap_or(image), encoding));
+    let srgb = (encoding != Encoding::Linear).then(|| &*SRGB);
+    let weight =
+        |alpha| if encoding == Encoding::SrgbWithOpacity { alpha + LEAST_WEIGHT } else { 1.0 };
+    let weighted = |index: usize| {
+        let texel = linear_texel(image.texels()[index], srgb);
+        (texel * weight(texel.w)).with_w(texel.w)
+    };
+    let rounded = |sum: &Vec4| encode(sum.truncate() / weight(sum.w), sum.w, srgb);
+    let mut size = UVec2::new(image.width, image.height);
+    let (mut levels, mut sums) = (Vec::new(), Vec::new());
+    while size != UVec2::ONE {
+        sums = if levels.is_empty() { halve(size, weighted) } else { halve(size, |at| sums[at]) };
+        size = (size / 2).max(UVec2::ONE);
+        let texels: Vec<_> = sums.par_iter().with_min_len(TEXELS_PER_TASK).map(rounded).collect();
+        levels.push(Image { width: size.x, height: size.y, rgba: texels.into_flattened() });
     }
     levels
 }
@@ -38,38 +52,24 @@ pub(crate) fn linear_texel(texel: [u8; 4], srgb: Option<&Srgb>) -> Vec4 {
     }
 }
 
-fn halve(source: &Image, encoding: Encoding) -> Image {
-    let (columns, rows) = (boxes(source.width), boxes(source.height));
-    let srgb = (encoding != Encoding::Linear).then(|| &*SRGB);
-    let texels = source.texels();
-    let average = |row: &[(usize, f32)], column: &[(usize, f32)]| {
-        let (mut color, mut alpha) = (Vec4::ZERO, 0.0);
-        for &(y, height) in row {
-            for &(x, width) in column {
-                let texel = linear_texel(texels[y * source.width as usize + x], srgb);
-                let weight = match encoding {
-                    Encoding::SrgbWithOpacity => texel.w + LEAST_WEIGHT,
-                    _ => 1.0,
-                };
-                color += texel.with_w(1.0) * (weight * width * height);
-                alpha += texel.w * width * height;
-            }
-        }
-        encode(color.truncate() / color.w, alpha, srgb)
-    };
-    let mut halved = vec![[0; 4]; columns.len() * rows.len()];
+fn halve(size: UVec2, texel: impl Fn(usize) -> Vec4 + Sync) -> Vec<Vec4> {
+    let (columns, rows) = (boxes(size.x), boxes(size.y));
+    let mut halved = vec![Vec4::ZERO; columns.len() * rows.len()];
     let lines = halved.par_chunks_mut(columns.len()).zip(&rows);
     lines.with_min_len(TEXELS_PER_TASK.div_ceil(columns.len())).for_each(|(line, row)| {
-        for (texel, column) in line.iter_mut().zip(&columns) {
-            *texel = average(row.shares(), column.shares());
+        for &(y, height) in row.shares() {
+            for (sum, column) in line.iter_mut().zip(&columns) {
+                for &(x, width) in column.shares() {
+                    *sum += texel(y * size.x as usize + x) * (width * height);
+                }
+            }
         }
     });
-    Image { width: columns.len() as u32, height: rows.len() as u32, rgba: halved.into_flattened() }
+    halved
 }
 
 fn encode(color: Vec3, alpha: f32, srgb: Option<&Srgb>) -> [u8; 4] {
-    // Adding 2^23 rounds ties to even. Rounding them up would brighten every level.
-    let code = |value: f32| (value * 255.0 + 8_388_608.0).to_bits() as u8;
+    let code = |value: f32| (value * 255.0 + 0.5) as u8;
     let [r, g, b] = color.to_array().map(|c| srgb.map_or_else(|| code(c), |srgb| srgb.encode(c)));
     [r, g, b, code(alpha)]
 }

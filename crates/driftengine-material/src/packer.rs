@@ -1,8 +1,8 @@
 //! Finding room in the layers of the atlas.
 
 use driftengine_model::Image;
-use glam::{UVec2, UVec3};
-use guillotiere::{AllocId, AtlasAllocator, size2};
+use glam::{IVec2, UVec2, UVec3};
+use guillotiere::{AllocId, Allocation, AllocatorOptions, AtlasAllocator, Size};
 
 use crate::MaterialError;
 
@@ -82,22 +82,46 @@ impl Packer {
     }
 
     pub(crate) fn free(&mut self, tile: &Tile) {
-        self.layers[tile.corner.z as usize].deallocate(tile.allocation);
+        let allocator = &mut self.layers[tile.corner.z as usize];
+        allocator.deallocate(tile.allocation);
+        if allocator.is_empty() {
+            *allocator = empty_layer();
+        }
         self.used -= u64::from(tile.size.element_product());
     }
 
     fn allocate(&mut self, first: UVec2, size: UVec2) -> Option<Tile> {
-        let (layer, found) = (0..self.most_layers).find_map(|layer| {
-            if layer as usize == self.layers.len() {
-                self.layers.push(AtlasAllocator::new(size2(LAYER_SIDE as i32, LAYER_SIDE as i32)));
-            }
-            Some((
-                layer,
-                self.layers[layer as usize].allocate(size2(size.x as i32, size.y as i32))?,
-            ))
-        })?;
+        let most_layers = self.most_layers;
+        let found = |layer| Some((layer, self.allocate_in(layer as usize, size.as_ivec2())?));
+        let (layer, found) = (0..most_layers).find_map(found)?;
         self.used += u64::from(size.element_product());
         let corner = UVec3::new(found.rectangle.min.x as u32, found.rectangle.min.y as u32, layer);
         Some(Tile { first, size, corner, allocation: found.id })
     }
+
+    /// A layer doubles only when it must, which keeps a few small images in a small texture.
+    fn allocate_in(&mut self, layer: usize, size: IVec2) -> Option<Allocation> {
+        if layer == self.layers.len() {
+            self.layers.push(empty_layer());
+        }
+        let allocator = &mut self.layers[layer];
+        loop {
+            let found = allocator.allocate(Size::new(size.x, size.y));
+            if found.is_some() || allocator.size().width == LAYER_SIDE as i32 {
+                return found;
+            }
+            allocator.grow(allocator.size() * 2);
+        }
+    }
+}
+
+fn empty_layer() -> AtlasAllocator {
+    // With one list of free rectangles the allocator always takes the best fit. With several,
+    // growing would leave a rectangle in the list for its old size, where it is never found.
+    let options = AllocatorOptions {
+        small_size_threshold: i32::MAX,
+        large_size_threshold: i32::MAX,
+        ..Default::default()
+    };
+    AtlasAllocator::with_options(Size::splat(LAYER_SIDE as i32 / 32), &options)
 }

@@ -39,6 +39,17 @@ impl<T> Arena<T> {
         slot.as_ref().filter(|_| *generation == key.generation)
     }
 
+    /// Whatever a slot holds now.
+    pub(crate) fn at(&self, index: u32) -> Option<&T> {
+        self.slots.get(index as usize)?.1.as_ref()
+    }
+
+    pub(crate) fn iter(&self) -> impl Iterator<Item = (Key, &T)> {
+        (0..).zip(&self.slots).filter_map(|(index, (generation, slot))| {
+            Some((Key { index, generation: *generation }, slot.as_ref()?))
+        })
+    }
+
     pub(crate) fn get_mut(&mut self, key: Key) -> Option<&mut T> {
         let (generation, slot) = self.slots.get_mut(key.index as usize)?;
         slot.as_mut().filter(|_| *generation == key.generation)

@@ -1,16 +1,18 @@
 //! Why an edit was refused.
 
 use driftengine_cluster::{BakeError, PoolFull};
-use driftengine_model::ModelError;
+use driftengine_material::MaterialError;
+use driftengine_model::{LightError, ModelError};
 
 /// Why an edit was refused. The scene is as it was before.
 #[derive(Debug, thiserror::Error)]
 pub enum SceneError {
-    /// The handle's mesh, material or instance was removed.
+    /// What the handle named was removed.
     #[error("that {0} is not in the scene")]
     Stale(&'static str),
-    /// A mesh or material cannot be removed while an instance uses it.
-    #[error("that {0} is still used by an instance")]
+    /// A mesh or material cannot be removed while an instance uses it, nor an image while a
+    /// material does.
+    #[error("that {0} is still in use")]
     InUse(&'static str),
     /// An instance needs a material for each of its mesh's slots.
     #[error("the mesh has {slots} material slots, and {given} materials were given")]
@@ -21,11 +23,17 @@ pub enum SceneError {
         given: usize,
     },
     /// A transform is not finite, scales by over 10¹⁵, or moves by over 1.7 × 10¹⁰.
-    #[error("an instance's transform is not finite, or is out of range")]
+    #[error("a transform is not finite, or is out of range")]
     Transform,
-    /// A material has a factor that is not finite.
-    #[error("a material's factors are not all finite")]
-    Material,
+    /// A tint is not finite.
+    #[error("an instance's tint is not finite")]
+    Tint,
+    /// A material or an image is not well formed, or the atlas has no room for it.
+    #[error(transparent)]
+    Material(MaterialError),
+    /// A light is not well formed.
+    #[error("a light is not well formed: {0}")]
+    Light(#[from] LightError),
     /// The instances would not fit in one binding.
     #[error("this device holds at most {0} instances")]
     TooManyInstances(u64),
@@ -38,4 +46,13 @@ pub enum SceneError {
     /// A model's mesh could not be baked.
     #[error(transparent)]
     Bake(#[from] BakeError),
+}
+
+impl From<MaterialError> for SceneError {
+    fn from(error: MaterialError) -> Self {
+        match error {
+            MaterialError::StaleImage => crate::materials::STALE_IMAGE,
+            error => Self::Material(error),
+        }
+    }
 }

@@ -1,4 +1,4 @@
-//! Meshes, materials and instances on the GPU, uploaded only when they change.
+//! Meshes, materials, instances and lights on the GPU, uploaded only when they change.
 //!
 //! A [`Scene`] is edited on the CPU and remembers what changed. `GpuScene` copies those changes
 //! to the GPU, and [`CpuScene`] to plain arrays for the CPU twins.
@@ -22,16 +22,22 @@
 mod arena;
 mod cpu;
 mod error;
+mod extent;
 #[cfg(feature = "wgpu")]
 mod gpu;
 mod instances;
+mod lights;
+mod materials;
 mod model;
 pub mod records;
 mod scene;
 
 pub use cpu::CpuScene;
+pub use driftengine_material::{self as material, ImageId, MaterialError};
 pub use error::SceneError;
 #[cfg(feature = "wgpu")]
 pub use gpu::{GpuScene, SceneBuffers};
+pub use lights::{LightId, SceneLight};
+pub use materials::{MaterialId, SceneFeatures};
 pub use model::AddedModel;
-pub use scene::{InstanceId, MaterialId, MeshId, Scene};
+pub use scene::{InstanceId, MeshId, Scene};

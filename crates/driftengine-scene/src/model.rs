@@ -4,23 +4,27 @@ use driftengine_cluster::ClusterMesh;
 use driftengine_model::{Model, Placement};
 use rayon::prelude::*;
 
-use crate::{InstanceId, MaterialId, MeshId, Scene, SceneError};
+use crate::{ImageId, InstanceId, LightId, MaterialId, MeshId, Scene, SceneError};
 
 /// What [`Scene::add_model`] added.
 #[derive(Clone, Debug, Default)]
 pub struct AddedModel {
     /// One for each of the model's meshes.
     pub meshes: Vec<MeshId>,
+    /// One for each of its images.
+    pub images: Vec<ImageId>,
     /// One for each of its materials.
     pub materials: Vec<MaterialId>,
     /// One for each of [`Model::instances`].
     pub instances: Vec<InstanceId>,
+    /// One for each of [`Model::placed_lights`].
+    pub lights: Vec<LightId>,
     /// Triangles left out because they were degenerate or not finite.
     pub dropped_triangles: u64,
 }
 
 impl Scene {
-    /// Bakes a model's meshes on all cores, and adds them with its materials and instances.
+    /// Bakes a model's meshes and makes its mips on all cores, and adds all of it but its cameras.
     pub fn add_model(&mut self, model: &Model) -> Result<AddedModel, SceneError> {
         model.validate()?;
         let baked = model.meshes.par_iter().map(|mesh| ClusterMesh::bake(&mesh.mesh));
@@ -33,12 +37,14 @@ impl Scene {
     }
 
     /// Removes all that [`Scene::add_model`] added, or nothing if a part is gone or is used by
-    /// another instance.
+    /// something else.
     pub fn remove_model(&mut self, added: AddedModel) -> Result<(), SceneError> {
         self.check_removal(&added)?;
         added.instances.into_iter().try_for_each(|instance| self.remove_instance(instance))?;
         added.meshes.into_iter().try_for_each(|mesh| self.remove_mesh(mesh))?;
-        added.materials.into_iter().try_for_each(|material| self.remove_material(material))
+        added.materials.into_iter().try_for_each(|material| self.remove_material(material))?;
+        added.images.into_iter().try_for_each(|image| self.remove_image(image))?;
+        added.lights.into_iter().try_for_each(|light| self.remove_light(light))
     }
 
     fn add_baked(
@@ -51,7 +57,13 @@ impl Scene {
             added.dropped_triangles += mesh.dropped_triangles();
             added.meshes.push(self.add_mesh(mesh)?);
         }
-        for material in &model.materials {
+        for image in &model.images {
+            added.images.push(self.add_image(image.clone())?);
+        }
+        let textured: Vec<_> =
+            model.materials.iter().map(|of| of.map_images(|&image| added.images[image])).collect();
+        self.atlas.prepare(&textured)?;
+        for material in &textured {
             added.materials.push(self.add_material(material)?);
         }
         let handles = |indices: &[usize]| indices.iter().map(|&at| added.materials[at]).collect();
@@ -60,6 +72,9 @@ impl Scene {
         for Placement { mesh, transform, .. } in model.instances() {
             let instance = self.add_instance(added.meshes[mesh], &materials[mesh], transform)?;
             added.instances.push(instance);
+        }
+        for placed in model.placed_lights() {
+            added.lights.push(self.add_light(&placed.light, placed.transform)?);
         }
         Ok(())
     }

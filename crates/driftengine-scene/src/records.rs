@@ -1,36 +1,34 @@
-//! Materials as the GPU holds them. The twin of `scene/records.wgsl`.
+//! What only shading reads of an instance. The twin of `scene/records.wgsl`.
 
 use bytemuck::{Pod, Zeroable};
-use driftengine_model::Material;
-use glam::{Vec3, Vec4};
+use glam::Vec4;
+use half::f16;
 
-/// A material's factors, in the pool.
-#[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
+/// An instance's id and tint, and when it last moved.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Pod, Zeroable)]
 #[repr(C)]
-pub struct MaterialRecord {
-    /// Colour and opacity.
-    pub base_color: Vec4,
-    /// Emitted radiance.
-    pub emissive: Vec3,
-    /// Perceptual roughness.
-    pub roughness: f32,
-    /// 0 for a dielectric, 1 for a metal.
-    pub metalness: f32,
-    /// Unused.
-    pub padding: [u32; 3],
+pub struct InstanceLook {
+    /// The caller's number for it.
+    pub id: u32,
+    /// The number of the last upload that moved it, or 0. To a viewport that last drew an earlier
+    /// upload, the instance was where its previous record says.
+    pub moved_at: u32,
+    /// The bits of four half floats.
+    pub tint: [u16; 4],
 }
 
-impl MaterialRecord {
-    /// Clamps each factor to its range. `None` if one is not finite.
-    pub fn new(material: &Material) -> Option<Self> {
-        let Material { base_color, emissive, roughness, metalness, .. } = *material;
-        let finite = base_color.is_finite() && emissive.extend(roughness + metalness).is_finite();
-        finite.then(|| Self {
-            base_color: base_color.clamp(Vec4::ZERO, Vec4::ONE),
-            emissive: emissive.max(Vec3::ZERO),
-            roughness: roughness.clamp(0.0, 1.0),
-            metalness: metalness.clamp(0.0, 1.0),
-            padding: [0; 3],
-        })
+impl InstanceLook {
+    pub(crate) fn new(id: u32) -> Self {
+        Self { id, moved_at: 0, tint: [f16::ONE.to_bits(); 4] }
+    }
+
+    /// What multiplies its base colour and alpha.
+    pub fn tint(&self) -> Vec4 {
+        Vec4::from(self.tint.map(|bits| f16::from_bits(bits).to_f32()))
+    }
+
+    pub(crate) fn set_tint(&mut self, tint: Vec4) {
+        let tint = tint.clamp(Vec4::ZERO, Vec4::splat(f16::MAX.to_f32()).with_w(1.0));
+        self.tint = tint.to_array().map(|channel| f16::from_f32(channel).to_bits());
     }
 }

@@ -4,31 +4,29 @@ use std::{
     collections::{HashMap, HashSet},
     hash::Hash,
     ops::Range,
-    sync::Arc,
+    sync::{Arc, Mutex},
 };
 
 use driftengine_cluster::{ClusterMesh, Pool, PooledMesh};
 use driftengine_cull::{
     capacity::SceneTotals,
-    instance::{Instance, MIRRORED, Shape, TWO_SIDED},
+    instance::{Instance, MIRRORED, Shape},
 };
-use driftengine_model::Material;
-use glam::DAffine3;
+use driftengine_material::{Atlas, ImageId};
+use glam::{DAffine3, Vec4};
 
 use crate::{
-    AddedModel, SceneError,
+    AddedModel, MaterialId, SceneError, SceneLight,
     arena::{Arena, Key},
+    extent::Extents,
     instances::InstanceTable,
-    records::MaterialRecord,
+    lights::STALE_LIGHT,
+    materials::{MaterialSlot, STALE_IMAGE, STALE_MATERIAL},
 };
 
 /// A mesh of a [`Scene`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct MeshId(Key);
-
-/// A material of a [`Scene`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct MaterialId(Key);
 
 /// An instance of a [`Scene`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -45,14 +43,8 @@ struct MeshSlot {
 }
 
 #[derive(Debug)]
-struct MaterialSlot {
-    blocks: Range<u32>,
-    two_sided: bool,
-    users: u32,
-}
-
-#[derive(Debug)]
-struct ShapeSlot {
+pub(crate) struct ShapeSlot {
+    pub(crate) shape: Shape,
     blocks: Range<u32>,
     mesh: MeshId,
     materials: Box<[MaterialId]>,
@@ -60,37 +52,60 @@ struct ShapeSlot {
     users: u32,
 }
 
-/// What is drawn: instances of meshes, each with materials and a transform.
+/// What is drawn: instances of meshes, each with materials and a transform, and lights.
 #[derive(Debug)]
 pub struct Scene {
     pub(crate) pool: Pool,
     pub(crate) table: InstanceTable,
     meshes: Arena<MeshSlot>,
-    materials: Arena<MaterialSlot>,
-    shapes: Arena<ShapeSlot>,
+    pub(crate) atlas: Atlas,
+    /// For each image, the textures that show it.
+    pub(crate) image_users: HashMap<ImageId, u32>,
+    pub(crate) materials: Arena<MaterialSlot>,
+    /// The slots of shapes whose materials are textured, masked and blended.
+    pub(crate) feature_users: [i32; 3],
+    pub(crate) shapes: Arena<ShapeSlot>,
     /// Each instance's shape.
-    instances: Arena<Key>,
+    pub(crate) instances: Arena<Key>,
+    pub(crate) lights: Arena<SceneLight>,
+    pub(crate) extents: Mutex<Extents>,
+    pub(crate) version: u64,
     most_instances: u64,
     clusters: u64,
 }
 
 const STALE_MESH: SceneError = SceneError::Stale("mesh");
-const STALE_MATERIAL: SceneError = SceneError::Stale("material");
 const STALE_INSTANCE: SceneError = SceneError::Stale("instance");
 
 impl Scene {
     /// An empty scene, for a device that binds buffers of at most `limit` bytes.
     pub fn new(limit: u64) -> Self {
+        Self::with_texture_layers(limit, driftengine_material::MOST_LAYERS)
+    }
+
+    /// Like [`Scene::new`], with images refused beyond `layers` layers of 66 MiB.
+    pub fn with_texture_layers(limit: u64, layers: u32) -> Self {
         Self {
             pool: Pool::new(limit),
             table: InstanceTable::default(),
             meshes: Arena::default(),
+            atlas: Atlas::new(layers),
+            image_users: HashMap::new(),
             materials: Arena::default(),
+            feature_users: [0; 3],
             shapes: Arena::default(),
             instances: Arena::default(),
+            lights: Arena::default(),
+            extents: Mutex::default(),
+            version: 0,
             most_instances: (limit / size_of::<Instance>() as u64).min(1 << 24),
             clusters: 0,
         }
+    }
+
+    /// A number that rises with every edit.
+    pub fn version(&self) -> u64 {
+        self.version
     }
 
     /// The number of instances.
@@ -112,6 +127,7 @@ impl Scene {
     pub fn add_mesh(&mut self, mesh: impl Into<Arc<ClusterMesh>>) -> Result<MeshId, SceneError> {
         let mesh = mesh.into();
         let pooled = self.pool.insert_mesh(&mesh)?;
+        self.version += 1;
         Ok(MeshId(self.meshes.insert(MeshSlot {
             shape: Shape::new(&mesh, pooled.groups()),
             pooled,
@@ -127,23 +143,7 @@ impl Scene {
             return Err(SceneError::InUse("mesh"));
         }
         self.pool.remove_mesh(self.meshes.remove(mesh.0).ok_or(STALE_MESH)?.pooled);
-        Ok(())
-    }
-
-    /// Adds a material.
-    pub fn add_material(&mut self, material: &Material) -> Result<MaterialId, SceneError> {
-        let record = MaterialRecord::new(material).ok_or(SceneError::Material)?;
-        let blocks = self.pool.insert(bytemuck::pod_collect_to_vec(&[record]))?;
-        let slot = MaterialSlot { blocks, two_sided: material.two_sided, users: 0 };
-        Ok(MaterialId(self.materials.insert(slot)))
-    }
-
-    /// Removes a material that no instance uses.
-    pub fn remove_material(&mut self, material: MaterialId) -> Result<(), SceneError> {
-        if self.materials.get_mut(material.0).is_some_and(|slot| slot.users > 0) {
-            return Err(SceneError::InUse("material"));
-        }
-        self.pool.remove(self.materials.remove(material.0).ok_or(STALE_MATERIAL)?.blocks);
+        self.version += 1;
         Ok(())
     }
 
@@ -164,8 +164,9 @@ impl Scene {
         self.clusters += shape.clusters;
         record.shape |= shape.blocks.start;
         let instance = self.instances.insert(key);
-        let (slot, id) = self.table.edit(instance.index);
-        (*slot, *id) = (record, instance.index + 1);
+        self.table.insert(instance.index, record);
+        self.invalidate_extent(instance.index);
+        self.version += 1;
         Ok(InstanceId(instance))
     }
 
@@ -176,20 +177,35 @@ impl Scene {
         transform: DAffine3,
     ) -> Result<(), SceneError> {
         let moved = Instance::new(&transform, 0).ok_or(SceneError::Transform)?;
-        let (record, _) = self.edit(instance)?;
-        *record = Instance { shape: moved.shape | record.shape & !MIRRORED, ..moved };
+        let slot = self.edit(instance)?;
+        let shape = moved.shape | self.table.records[slot as usize].shape & !MIRRORED;
+        self.table.set_record(slot, Instance { shape, ..moved });
+        self.invalidate_extent(slot);
         Ok(())
     }
 
     /// Sets the number that the id view shows for an instance. Ids start distinct, from 1.
     pub fn set_id(&mut self, instance: InstanceId, id: u32) -> Result<(), SceneError> {
-        *self.edit(instance)?.1 = id;
+        let slot = self.edit(instance)?;
+        self.table.look_mut(slot).id = id;
+        Ok(())
+    }
+
+    /// Sets the linear colour and alpha that multiply an instance's base colour. It starts white.
+    pub fn set_tint(&mut self, instance: InstanceId, tint: Vec4) -> Result<(), SceneError> {
+        if !tint.is_finite() {
+            return Err(SceneError::Tint);
+        }
+        let slot = self.edit(instance)?;
+        self.table.look_mut(slot).set_tint(tint);
         Ok(())
     }
 
     /// Removes an instance.
     pub fn remove_instance(&mut self, instance: InstanceId) -> Result<(), SceneError> {
-        *self.edit(instance)?.0 = Instance::VACANT;
+        let slot = self.edit(instance)?;
+        self.table.remove(slot);
+        self.invalidate_extent(slot);
         let key = self.instances.remove(instance.0).ok_or(STALE_INSTANCE)?;
         let shape = self.shapes.get_mut(key).ok_or(STALE_MESH)?;
         self.clusters -= shape.clusters;
@@ -218,19 +234,33 @@ impl Scene {
                 return Err(SceneError::InUse("mesh"));
             }
         }
+        let mut unshown = HashMap::<ImageId, u32>::new();
         for material in distinct(&added.materials) {
             let material = material.ok_or(STALE_MATERIAL)?;
-            let users = self.materials.get(material.0).ok_or(STALE_MATERIAL)?.users;
-            if users > released.get(&material).copied().unwrap_or(0) {
+            let slot = self.materials.get(material.0).ok_or(STALE_MATERIAL)?;
+            slot.images.iter().for_each(|&image| *unshown.entry(image).or_default() += 1);
+            if slot.users > released.get(&material).copied().unwrap_or(0) {
                 return Err(SceneError::InUse("material"));
             }
+        }
+        for image in distinct(&added.images) {
+            let found = image.and_then(|image| self.image_users.get_key_value(&image));
+            let (image, &users) = found.ok_or(STALE_IMAGE)?;
+            if users > unshown.get(image).copied().unwrap_or(0) {
+                return Err(SceneError::InUse("image"));
+            }
+        }
+        for light in distinct(&added.lights) {
+            light.and_then(|light| self.lights.get(light.0)).ok_or(STALE_LIGHT)?;
         }
         Ok(())
     }
 
-    fn edit(&mut self, instance: InstanceId) -> Result<(&mut Instance, &mut u32), SceneError> {
-        self.instances.get_mut(instance.0).ok_or(STALE_INSTANCE)?;
-        Ok(self.table.edit(instance.0.index))
+    /// The slot of an instance that is about to change.
+    fn edit(&mut self, instance: InstanceId) -> Result<u32, SceneError> {
+        self.instances.get(instance.0).ok_or(STALE_INSTANCE)?;
+        self.version += 1;
+        Ok(instance.0.index)
     }
 
     /// Finds or makes the record that instances of `mesh` with `materials` share.
@@ -242,30 +272,23 @@ impl Scene {
         if let Some(&key) = slot.shapes.get(materials) {
             return Ok(key);
         }
-        let word = |material: &MaterialId| {
-            let material = self.materials.get_mut(material.0).ok_or(STALE_MATERIAL)?;
-            Ok(material.blocks.start | if material.two_sided { TWO_SIDED } else { 0 })
-        };
+        let word = |of: &MaterialId| Ok(self.materials.get(of.0).ok_or(STALE_MATERIAL)?.word());
         let words = materials.iter().map(word).collect::<Result<Vec<u32>, SceneError>>()?;
         let blocks = self.pool.insert(slot.shape.to_blocks(words))?;
-        for material in materials {
-            self.materials.get_mut(material.0).ok_or(STALE_MATERIAL)?.users += 1;
-        }
-        let clusters = slot.clusters;
-        let shape = ShapeSlot { blocks, mesh, materials: materials.into(), clusters, users: 0 };
+        let MeshSlot { shape, clusters, .. } = *slot;
+        let shape =
+            ShapeSlot { shape, blocks, mesh, materials: materials.into(), clusters, users: 0 };
         let key = self.shapes.insert(shape);
         slot.shapes.insert(materials.into(), key);
+        self.count_users(materials, 1)?;
         Ok(key)
     }
 
     fn remove_shape(&mut self, key: Key) -> Result<(), SceneError> {
         let shape = self.shapes.remove(key).ok_or(STALE_MESH)?;
         self.meshes.get_mut(shape.mesh.0).ok_or(STALE_MESH)?.shapes.remove(&shape.materials);
-        for material in shape.materials {
-            self.materials.get_mut(material.0).ok_or(STALE_MATERIAL)?.users -= 1;
-        }
         self.pool.remove(shape.blocks);
-        Ok(())
+        self.count_users(&shape.materials, -1)
     }
 }
 

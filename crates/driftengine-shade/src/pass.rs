@@ -90,7 +90,7 @@ impl ShadePass {
             ("labels", inputs.cull.labels.as_entire_binding()),
             ("pool", inputs.scene.pool.as_entire_binding()),
             ("instances", inputs.scene.instances.as_entire_binding()),
-            ("instance_ids", inputs.scene.ids.as_entire_binding()),
+            ("instance_looks", inputs.scene.looks.as_entire_binding()),
             ("visibility", inputs.visibility.as_entire_binding()),
             ("shading", shade.shading.as_entire_binding()),
             ("picture", wgpu::BindingResource::TextureView(picture)),

@@ -80,7 +80,7 @@ impl Shader<'_> {
                 pick(albedo, srgb_from_linear(albedo))
             }
             Show::Id => {
-                let id = self.scene.ids[label().owner as usize - 1];
+                let id = self.scene.looks[label().owner as usize - 1].id;
                 pick(Vec3::splat(id as f32), distinct_color(id))
             }
             Show::Clusters => distinct_color(label().cluster),

@@ -3,11 +3,11 @@
 use driftengine_cluster::ClusterRef;
 use driftengine_cull::{
     View,
-    instance::{Placed, SceneData, TWO_SIDED},
+    instance::{MATERIAL_ADDRESS, Placed, SceneData, TWO_SIDED},
     view::to_screen,
 };
 use driftengine_lighting::Reflectance;
-use driftengine_scene::records::MaterialRecord;
+use driftengine_scene::material::record::MaterialRecord;
 use glam::{Mat3, Vec2, Vec3, Vec4Swizzles};
 
 /// A point of a triangle, ready to be lit.
@@ -53,7 +53,7 @@ impl Surface {
         let weights = inside / inside.element_sum();
 
         let material_word = scene.material(placed, &cluster.header);
-        let material: MaterialRecord = scene.load(material_word & !TWO_SIDED);
+        let material: MaterialRecord = scene.load(material_word & MATERIAL_ADDRESS);
         let to_eye = (view.eye.xyz() - points * weights * view.eye.w).normalize_or(Vec3::Z);
         let normals = gather(&|corner| cluster.normal(corner));
         let back =
@@ -64,7 +64,7 @@ impl Surface {
             normal: if back { -outward } else { outward }.normalize_or(to_eye),
             to_eye,
             reflectance: Reflectance {
-                base_color: material.base_color.xyz() * color,
+                base_color: material.base_color * color,
                 metalness: material.metalness,
                 roughness: material.roughness,
             },

@@ -56,7 +56,7 @@ impl Grid {
     }
 }
 
-pub fn material() -> Material {
+pub fn material<I>() -> Material<I> {
     Material { base_color: Vec3::splat(0.6).extend(1.0), roughness: 0.5, ..Material::default() }
 }
 

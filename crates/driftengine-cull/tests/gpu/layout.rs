@@ -51,6 +51,7 @@ fn views_and_instances() {
         Shape { box_center, groups, half_extent, group_count, center, radius },
     );
     assert_constants!(CLUSTERS, CELL_SIZE, MIRRORED, NO_SHAPE, SHAPE_BLOCKS, TWO_SIDED);
+    assert_constants!(CLUSTERS, BLENDED, MASKED, MATERIAL_ADDRESS);
     assert_constants!(CLUSTERS, PIXEL_MARGIN, DEPTH_MARGIN, SPHERE_MARGIN);
     let wgsl = Wgsl::from(CLUSTERS);
     wgsl.assert_constant("EARLY", Phase::Early as u32);

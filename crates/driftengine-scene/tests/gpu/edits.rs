@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use driftengine_model::Material;
-use driftengine_scene::{CpuScene, InstanceId, MaterialId, MeshId, Scene};
+use driftengine_scene::{CpuScene, ImageId, InstanceId, MaterialId, MeshId, Scene};
 use glam::{DAffine3, DVec3};
 use proptest::{prelude::*, sample::Index};
 
@@ -54,7 +54,7 @@ struct Placed {
 pub struct Tracked {
     pub scene: Scene,
     meshes: Vec<(MeshId, usize)>,
-    materials: Vec<(MaterialId, Material)>,
+    materials: Vec<(MaterialId, Material<ImageId>)>,
     instances: Vec<Placed>,
     last_id: u32,
 }
@@ -140,6 +140,8 @@ proptest! {
         for edit in &edits {
             tracked.apply(edit);
             if matches!(edit, Edit::Sync) {
+                // It is remembered, and must be forgotten where later edits fall.
+                tracked.scene.bounds();
                 synced.sync(&mut tracked.scene);
             }
         }
@@ -148,6 +150,8 @@ proptest! {
         prop_assert!(drawn(&synced) == drawn(&arrays(&mut fresh)));
         prop_assert_eq!(scene.geometry_bytes(), fresh.geometry_bytes());
         prop_assert_eq!(scene.totals().clusters, fresh.totals().clusters);
+        prop_assert_eq!(scene.bounds(), fresh.bounds());
+        prop_assert!((scene.mean_instance_radius() - fresh.mean_instance_radius()).abs() < 1e-6);
         prop_assert_eq!(scene.instance_count(), tracked.instances.len());
     }
 }

@@ -1,6 +1,7 @@
 //! The crate's tests. Only those of `parity` need a device.
 
 mod edits;
+mod looks;
 mod packing;
 mod parity;
 mod refusals;
@@ -12,9 +13,12 @@ use driftengine_cluster::{
     ClusterMesh, ClusterRef,
     layout::{Cluster, GROUP_BLOCKS, Group},
 };
-use driftengine_cull::instance::{Instance, MIRRORED, NO_SHAPE, SHAPE_BLOCKS, Shape, TWO_SIDED};
+use driftengine_cull::instance::{
+    Instance, MATERIAL_ADDRESS, MIRRORED, NO_SHAPE, SHAPE_BLOCKS, Shape, TWO_SIDED,
+};
+use driftengine_material::record::MaterialRecord;
 use driftengine_model::{Material, Mesh, shapes};
-use driftengine_scene::{CpuScene, InstanceId, MaterialId, MeshId, Scene, records::MaterialRecord};
+use driftengine_scene::{CpuScene, InstanceId, MaterialId, MeshId, Scene, records::InstanceLook};
 use glam::{DAffine3, DVec3, Vec3};
 
 const LIMIT: u64 = 128 << 20;
@@ -69,6 +73,7 @@ fn arrays(scene: &mut Scene) -> CpuScene {
 #[derive(Debug, PartialEq)]
 struct Drawn {
     id: u32,
+    tint: [u16; 4],
     instance: Instance,
     shape: Shape,
     groups: Vec<Group>,
@@ -94,24 +99,25 @@ fn shape_of(arrays: &CpuScene, instance: &Instance) -> (Shape, Vec<Group>) {
 
 /// Everything that is drawn, by rising id.
 fn drawn(arrays: &CpuScene) -> Vec<Drawn> {
-    let follow = |(instance, &id): (&Instance, &u32)| {
+    let follow = |(instance, look): (&Instance, &InstanceLook)| {
         let (shape, groups) = shape_of(arrays, instance);
         let words =
             arrays.pool[((instance.shape & !MIRRORED) + SHAPE_BLOCKS) as usize..].as_flattened();
         let cluster = |address| {
             let cluster = ClusterRef::new(&arrays.pool, address);
             let word = words[cluster.header.material_slot() as usize];
-            (decode(cluster), arrays.data().load(word & !TWO_SIDED), word >= TWO_SIDED)
+            (decode(cluster), arrays.data().load(word & MATERIAL_ADDRESS), word >= TWO_SIDED)
         };
         Drawn {
-            id,
+            id: look.id,
+            tint: look.tint,
             instance: Instance { shape: instance.shape & MIRRORED, ..*instance },
             shape: Shape { groups: 0, ..shape },
             clusters: groups.iter().flat_map(Group::cluster_addresses).map(cluster).collect(),
             groups: groups.iter().map(|group| Group { clusters: 0, ..*group }).collect(),
         }
     };
-    let slots = arrays.instances.iter().zip(&arrays.ids);
+    let slots = arrays.instances.iter().zip(&arrays.looks);
     let mut drawn: Vec<_> = slots.filter(|slot| slot.0.shape != NO_SHAPE).map(follow).collect();
     drawn.sort_by_key(|drawn| drawn.id);
     drawn

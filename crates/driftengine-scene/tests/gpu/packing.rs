@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use driftengine_cluster::layout::Group;
 use driftengine_cull::instance::MIRRORED;
 use driftengine_model::Material;
-use driftengine_scene::{CpuScene, Scene, records::MaterialRecord};
+use driftengine_scene::{CpuScene, Scene};
 use glam::{DAffine3, DVec3, Vec3, Vec4};
 
 use crate::{
@@ -52,20 +52,18 @@ fn each_slot_takes_its_material_with_its_factors_in_range() {
         two_sided: true,
         ..Material::default()
     };
-    let clamped = MaterialRecord {
-        base_color: Vec4::new(1.0, 0.0, 0.5, 1.0),
-        metalness: 1.0,
-        roughness: 0.0,
-        emissive: Vec3::Y * 40.0,
-        padding: [0; 3],
-    };
     let materials = [Material::default(), wild].map(|of| scene.add_material(&of).unwrap());
     let mesh = scene.add_mesh(mesh(TWO_SLOTS)).unwrap();
     scene.add_instance(mesh, &materials, DAffine3::IDENTITY).unwrap();
-    let expected = [(MaterialRecord::new(&Material::default()).unwrap(), false), (clamped, true)];
+    let expected = [
+        (Vec3::ONE, 0.0, 0.4277, Vec3::ZERO, false),
+        (Vec3::new(1.0, 0.0, 0.5), 1.0, 0.0, Vec3::Y * 40.0, true),
+    ];
     let mut slots = HashSet::new();
     for ((header, _), record, two_sided) in &drawn(&arrays(&mut scene))[0].clusters {
-        assert_eq!((*record, *two_sided), expected[header.material_slot() as usize]);
+        let found =
+            (record.base_color, record.metalness, record.roughness, record.emissive, *two_sided);
+        assert_eq!(found, expected[header.material_slot() as usize]);
         slots.insert(header.material_slot());
     }
     assert_eq!(slots.len(), 2);

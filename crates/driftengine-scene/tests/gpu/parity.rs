@@ -1,11 +1,11 @@
 //! The GPU's buffers against the CPU's arrays.
 
 use bytemuck::Pod;
-use driftengine_model::Material;
+use driftengine_cull::instance::Instance;
 use driftengine_pass::{Kernel, Shader, buffer, wgpu};
-use driftengine_scene::{CpuScene, GpuScene, Scene, SceneBuffers, records::MaterialRecord};
+use driftengine_scene::{CpuScene, GpuScene, Scene, SceneBuffers, records::InstanceLook};
 use driftengine_testkit::{Gpu, Parity, Tier, assert_layout, compute, gpu, gpu_with, read};
-use glam::{Vec3, Vec4};
+use glam::Vec4;
 use proptest::{prelude::*, strategy::ValueTree, test_runner::TestRunner};
 
 use crate::{
@@ -25,7 +25,8 @@ fn compare(check: &mut Parity, name: &str, gpu: &Gpu, buffers: &SceneBuffers, ar
     let pairs = [
         (&buffers.pool, words(&arrays.pool)),
         (&buffers.instances, words(&arrays.instances)),
-        (&buffers.ids, &arrays.ids),
+        (&buffers.looks, words(&arrays.looks)),
+        (&buffers.previous_instances, words(&arrays.previous_instances)),
     ];
     for (buffer, expected) in pairs {
         let mut found: Vec<u32> = read(gpu, buffer);
@@ -92,55 +93,78 @@ fn only_a_moved_instance_is_uploaded() {
     let mut uploads = GpuScene::new(&gpu.device);
     let buffers = sync(&gpu, &mut uploads, &mut scene);
     gpu.queue.write_buffer(&buffers.instances, 0, &vec![0; buffers.instances.size() as usize]);
-    for slot in [2, 998] {
+    assert!(buffers.previous_instances.size() <= 256);
+    for slot in [998, 2] {
         scene.set_transform(instances[slot], at(-1)).unwrap();
     }
-    assert_eq!(sync(&gpu, &mut uploads, &mut scene), buffers);
+    let moved = sync(&gpu, &mut uploads, &mut scene);
+    assert_eq!(moved.instances, buffers.instances);
+    scene.set_transform(instances[2], at(-2)).unwrap();
+    assert_eq!(sync(&gpu, &mut uploads, &mut scene), moved);
     let records: Vec<[u32; 16]> = read(&gpu, &buffers.instances);
     assert_eq!((0..1000).filter(|&slot| records[slot] != [0; 16]).collect::<Vec<_>>(), [2, 998]);
 }
 
-/// Any program that reads materials.
-fn with_materials() -> String {
+/// Any program that reads looks.
+fn with_looks() -> String {
     let mut sources = driftengine_shaders::programs().map(|program| program.source());
-    sources.find(|source| source.contains("fn load_material")).unwrap()
+    sources.find(|source| source.contains("fn look_tint")).unwrap()
 }
 
 #[test]
-fn the_material_record_is_laid_out_as_in_wgsl() {
-    assert_layout!(
-        &*with_materials(),
-        MaterialRecord { base_color, emissive, roughness, metalness }
-    );
+fn the_look_is_laid_out_as_in_wgsl() {
+    assert_layout!(&*with_looks(), InstanceLook { id, moved_at, tint });
 }
 
 #[test]
-fn load_material() {
+fn tints_and_previous_instances() {
     const LOAD: &str = "
-        @group(0) @binding(99) var<storage, read_write> loaded: array<MaterialRecord>;
+        @group(0) @binding(98) var<storage, read_write> loaded_tints: array<vec4f>;
+        @group(0) @binding(99) var<storage, read_write> loaded_records: array<Instance>;
         @compute @workgroup_size(1) fn load_each(@builtin(global_invocation_id) id: vec3u) {
-            loaded[id.x] = load_material(id.x * 3u);
+            loaded_tints[id.x] = look_tint(instance_looks[id.x]);
+            loaded_records[id.x] = previous_instance(id.x, 1u);
         }";
-    let materials = [0.0, 0.1, 0.5].map(|low: f32| Material {
-        base_color: low + Vec4::new(0.0, 0.01, 0.02, 0.03),
-        emissive: low + Vec3::new(4.0, 5.0, 6.0),
-        roughness: low + 0.07,
-        metalness: low + 0.08,
-        ..Material::default()
-    });
-    for tier in Tier::ALL {
-        let (gpu, mut scene) = (gpu(tier), Scene::new(LIMIT));
-        for material in &materials {
-            scene.add_material(material).unwrap();
+    /// Three uploads each move a third of the instances.
+    fn edited<T>(mut upload: impl FnMut(&mut Scene) -> T) -> T {
+        let Cubes { mut scene, instances, .. } = Cubes::new(LIMIT, 30);
+        for round in 0..3 {
+            upload(&mut scene);
+            for slot in (round..30).step_by(3) {
+                scene.set_transform(instances[slot], at(-1)).unwrap();
+                scene
+                    .set_tint(instances[slot], Vec4::new(0.1, 2.0, 0.3, 0.01) * slot as f32)
+                    .unwrap();
+            }
         }
-        let pool = sync(&gpu, &mut GpuScene::new(&gpu.device), &mut scene).pool;
-        let loaded = buffer::array::<MaterialRecord>(&gpu.device, "loaded", 3).unwrap();
-        let shader = Shader::from_wgsl(&gpu.device, "load", with_materials() + LOAD);
-        let bindings = [("pool", pool.as_entire_binding()), ("loaded", loaded.as_entire_binding())];
-        compute(&gpu, |pass| Kernel::new(&shader, "load_each").bind(&bindings).dispatch(pass, 3));
-        let expected = materials.map(|material| MaterialRecord::new(&material).unwrap());
-        let mut check = Parity::new(&["load_material"], tier, 0.0);
-        check.equal("three materials", &read(&gpu, &loaded), &expected);
+        upload(&mut scene)
+    }
+    let mut arrays = CpuScene::default();
+    edited(|scene| arrays.sync(scene));
+    let expected: Vec<_> = (0..30)
+        .map(|at| (arrays.looks[at as usize].tint(), arrays.previous_instance(at, 1)))
+        .collect();
+    for tier in Tier::ALL {
+        let gpu = gpu(tier);
+        let mut uploads = GpuScene::new(&gpu.device);
+        let buffers = edited(|scene| sync(&gpu, &mut uploads, scene));
+        assert_eq!(buffers.upload, 3);
+        let tints = buffer::array::<Vec4>(&gpu.device, "tints", 30).unwrap();
+        let records = buffer::array::<Instance>(&gpu.device, "records", 30).unwrap();
+        let shader = Shader::from_wgsl(&gpu.device, "load", with_looks() + LOAD);
+        let bindings = [
+            ("instances", &buffers.instances),
+            ("instance_looks", &buffers.looks),
+            ("previous_instances", &buffers.previous_instances),
+            ("loaded_tints", &tints),
+            ("loaded_records", &records),
+        ];
+        let bindings = bindings.map(|(name, buffer)| (name, buffer.as_entire_binding()));
+        compute(&gpu, |pass| Kernel::new(&shader, "load_each").bind(&bindings).dispatch(pass, 30));
+        let found: Vec<(Vec4, Instance)> =
+            read(&gpu, &tints).into_iter().zip(read(&gpu, &records)).collect();
+        let mut check = Parity::new(&["look_tint", "previous_instance"], tier, 0.0);
+        check.equal("three moves", &found, &expected);
         check.finish();
     }
 }

@@ -2,11 +2,11 @@
 
 use std::fmt::Debug;
 
-use driftengine_model::{Material, Model, Node, shapes};
-use driftengine_scene::{AddedModel, CpuScene, Scene, SceneError};
+use driftengine_model::{Image, Light, LightKind, Material, Model, Node, Texture, shapes};
+use driftengine_scene::{AddedModel, CpuScene, MaterialError, Scene, SceneError};
 use glam::{DAffine3, DVec3, Vec3, Vec4};
 
-use crate::{CUBE, Cubes, LIMIT, PAGED, TWO_SLOTS, arrays, at, drawn, mesh};
+use crate::{CUBE, Cubes, LIMIT, PAGED, TWO_SLOTS, arrays, at, drawn, looks::textured_model, mesh};
 
 /// A scene, and its arrays.
 struct Watched(Scene, CpuScene);
@@ -24,7 +24,15 @@ impl Watched {
     ) -> SceneError {
         let state = |Self(scene, arrays): &mut Self| {
             arrays.sync(scene);
-            (drawn(arrays), scene.geometry_bytes(), scene.instance_count(), scene.totals().clusters)
+            let lights: Vec<_> = scene.lights().map(|(id, light)| (id, *light)).collect();
+            (
+                drawn(arrays),
+                lights,
+                scene.texture_bytes(),
+                scene.geometry_bytes(),
+                scene.instance_count(),
+                scene.totals().clusters,
+            )
         };
         let before = state(self);
         let error = edit(&mut self.0).unwrap_err();
@@ -93,7 +101,7 @@ fn bad_values_and_things_in_use_are_refused() {
         Material { roughness: f32::NAN, ..plain },
         Material { metalness: f32::NEG_INFINITY, ..plain },
     ] {
-        assert_refused!(scene.add_material(&bad), SceneError::Material);
+        assert_refused!(scene.add_material(&bad), SceneError::Material(MaterialError::NotFinite));
     }
 }
 
@@ -175,4 +183,41 @@ fn a_model_is_removed_whole_or_not_at_all() {
     added.instances.pop();
     scene.0.remove_model(added).unwrap();
     assert_eq!((scene.0.geometry_bytes(), scene.0.instance_count()), (start, 1));
+}
+
+#[test]
+fn images_lights_and_tints_are_checked() {
+    let mut scene = Watched::new(Scene::new(LIMIT));
+    let mut added = scene.0.add_model(&textured_model()).unwrap();
+    let (image, lamp, light) =
+        (added.images[1], added.lights[0], Light::new(LightKind::Point, 1.0));
+    assert_refused!(scene.set_tint(added.instances[0], Vec4::NAN), SceneError::Tint);
+    assert_refused!(
+        scene.add_light(&Light { intensity: -1.0, ..light }, at(0)),
+        SceneError::Light(_)
+    );
+    assert_refused!(scene.set_light(lamp, &light, at(1e30)), SceneError::Transform);
+    assert_refused!(
+        scene.add_image(Image { width: 1, height: 1, rgba: vec![] }),
+        SceneError::Material(MaterialError::Image(_))
+    );
+    assert_refused!(scene.remove_image(image), SceneError::InUse("image"));
+
+    let borrower = Material { emissive_texture: Some(Texture::new(image)), ..Material::default() };
+    let other = scene.0.add_material(&borrower).unwrap();
+    assert_refused!(scene.remove_model(added.clone()), SceneError::InUse("image"));
+    scene.0.remove_material(other).unwrap();
+    scene.0.remove_light(lamp).unwrap();
+    assert_refused!(scene.remove_model(added.clone()), SceneError::Stale("light"));
+    assert_refused!(scene.set_light(lamp, &light, at(0)), SceneError::Stale("light"));
+    added.lights.clear();
+    scene.0.remove_model(added).unwrap();
+    assert_refused!(scene.add_material(&borrower), SceneError::Stale("image"));
+    assert_refused!(scene.remove_image(image), SceneError::Stale("image"));
+
+    let mut full = Watched::new(Scene::with_texture_layers(LIMIT, 0));
+    assert_refused!(
+        full.add_model(&textured_model()),
+        SceneError::Material(MaterialError::AtlasFull { .. })
+    );
 }

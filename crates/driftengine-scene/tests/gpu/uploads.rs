@@ -44,6 +44,7 @@ fn moving_instances_allocates_nothing() {
     let before = ALLOCATIONS.get();
     for &instance in instances.iter().chain(&instances) {
         scene.set_transform(instance, at(-1)).unwrap();
+        scene.set_tint(instance, glam::Vec4::ZERO).unwrap();
     }
     assert!(before > 0);
     assert_eq!(ALLOCATIONS.get(), before);

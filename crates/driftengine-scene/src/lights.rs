@@ -1,0 +1,68 @@
+//! Adding, changing and removing lights.
+
+use driftengine_depth::GridPosition;
+use driftengine_model::Light;
+use glam::{DAffine3, DVec3, Vec3};
+
+use crate::{Scene, SceneError, arena::Key};
+
+pub(crate) const STALE_LIGHT: SceneError = SceneError::Stale("light");
+
+/// A light of a [`Scene`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct LightId(pub(crate) Key);
+
+/// A light in the world.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct SceneLight {
+    /// Its kind and brightness.
+    pub light: Light,
+    /// Where it is.
+    pub position: DVec3,
+    /// The unit direction in which it shines.
+    pub direction: Vec3,
+}
+
+impl SceneLight {
+    fn new(light: &Light, transform: DAffine3) -> Result<Self, SceneError> {
+        light.validate()?;
+        if !transform.is_finite() || GridPosition::new(transform.translation).is_none() {
+            return Err(SceneError::Transform);
+        }
+        let direction = (-transform.matrix3.z_axis).normalize_or(DVec3::NEG_Z).as_vec3();
+        Ok(Self { light: *light, position: transform.translation, direction })
+    }
+}
+
+impl Scene {
+    /// Adds a light at the origin of `transform`, shining down its -Z. Scale has no effect.
+    pub fn add_light(&mut self, light: &Light, transform: DAffine3) -> Result<LightId, SceneError> {
+        let key = self.lights.insert(SceneLight::new(light, transform)?);
+        self.version += 1;
+        Ok(LightId(key))
+    }
+
+    /// Changes and moves a light.
+    pub fn set_light(
+        &mut self,
+        id: LightId,
+        light: &Light,
+        transform: DAffine3,
+    ) -> Result<(), SceneError> {
+        *self.lights.get_mut(id.0).ok_or(STALE_LIGHT)? = SceneLight::new(light, transform)?;
+        self.version += 1;
+        Ok(())
+    }
+
+    /// Removes a light.
+    pub fn remove_light(&mut self, light: LightId) -> Result<(), SceneError> {
+        self.lights.remove(light.0).ok_or(STALE_LIGHT)?;
+        self.version += 1;
+        Ok(())
+    }
+
+    /// Every light.
+    pub fn lights(&self) -> impl Iterator<Item = (LightId, &SceneLight)> {
+        self.lights.iter().map(|(key, light)| (LightId(key), light))
+    }
+}
