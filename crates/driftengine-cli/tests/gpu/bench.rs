@@ -1,0 +1,39 @@
+//! What `bench` prints.
+
+use serde_json::Value;
+
+use crate::folder::Folder;
+
+fn lines(folder: &Folder, line: &str) -> Vec<Value> {
+    folder.succeed(line).lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+}
+
+#[track_caller]
+fn assert_timed(line: &Value, run: &str) {
+    assert_eq!(line["run"], run);
+    let [cpu, gpu, visibility, shade] = ["cpu", "gpu", "gpu/visibility", "gpu/shade"].map(|name| {
+        line["median_ms"][name].as_f64().unwrap_or_else(|| panic!("no {name} in {line}"))
+    });
+    assert!(cpu > 0.0 && visibility > 0.0 && shade > 0.0 && gpu >= visibility.max(shade), "{line}");
+}
+
+#[test]
+fn each_run_gets_a_line() {
+    let (folder, runs) = (Folder::new(), ["empty", "hero", "crowd+portable", "field+hardware"]);
+    let lines =
+        lines(&folder, &format!("bench cube.ply {} --frames 3 --pictures .", runs.join(" ")));
+    assert_eq!(lines.len(), runs.len());
+    for (line, run) in lines.iter().zip(runs) {
+        assert_timed(line, run);
+        assert_eq!(line["drawn_clusters"] == 0, run == "empty", "{line}");
+    }
+    assert!(image::open(folder.path("drift-crowd-portable.png")).is_ok());
+}
+
+#[test]
+fn with_no_run_the_file_itself_is_timed() {
+    let lines = lines(&Folder::new(), "bench pair.gltf --frames 3 --camera 1");
+    assert_eq!(lines.len(), 1);
+    assert_timed(&lines[0], "pair");
+    assert_eq!(lines[0]["drawn_triangles"], 12);
+}
