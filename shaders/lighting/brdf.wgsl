@@ -3,11 +3,25 @@
 const PI: f32 = 3.14159265;
 const DIELECTRIC_F0: f32 = 0.04;
 const LEAST_ROUGHNESS: f32 = 0.045;
+const LEAST_COS_VIEW: f32 = 1e-4;
 
 struct Reflectance {
     base_color: vec3f,
     metalness: f32,
+    dielectric_f0: vec3f,
+    specular: f32,
     roughness: f32,
+    reflectivity: f32,
+}
+
+struct Highlight {
+    lobe: f32,
+    schlick: f32,
+}
+
+// A surface with none of glTF's extensions.
+fn plain_reflectance(base_color: vec3f, metalness: f32, roughness: f32) -> Reflectance {
+    return Reflectance(base_color, metalness, vec3f(DIELECTRIC_F0), 1.0, roughness, 1.0);
 }
 
 // GGX. The sine comes from a cross product, because one minus a squared cosine cancels.
@@ -31,20 +45,25 @@ fn schlick_weight(cosine: f32) -> f32 {
     return rest * rest * rest * rest * rest;
 }
 
-// Radiance towards the eye for each unit of irradiance from the light's direction.
-fn reflected(surface: Reflectance, normal: vec3f, to_eye: vec3f, to_light: vec3f) -> vec3f {
+fn ggx_highlight(roughness: f32, normal: vec3f, to_eye: vec3f, to_light: vec3f) -> Highlight {
     let cos_light = dot(normal, to_light);
     let sum = to_eye + to_light;
     if cos_light <= 0.0 || dot(sum, sum) < 1e-12 {
-        return vec3f(0.0);
+        return Highlight(0.0, 1.0);
     }
     let halfway = normalize(sum);
-    let roughness = max(surface.roughness, LEAST_ROUGHNESS);
-    let alpha = roughness * roughness;
-    let cos_view = max(dot(normal, to_eye), 1e-4);
+    let alpha = max(roughness, LEAST_ROUGHNESS) * max(roughness, LEAST_ROUGHNESS);
+    let cos_view = max(dot(normal, to_eye), LEAST_COS_VIEW);
     let lobe = ggx_distribution(normal, halfway, alpha) * smith_visibility(cos_view, cos_light, alpha);
-    let weight = schlick_weight(dot(to_eye, halfway));
-    let dielectric = mix(surface.base_color / PI, vec3f(lobe), mix(DIELECTRIC_F0, 1.0, weight));
-    let metal = mix(surface.base_color, vec3f(1.0), weight) * lobe;
-    return mix(dielectric, metal, surface.metalness) * cos_light;
+    return Highlight(lobe, schlick_weight(dot(to_eye, halfway)));
+}
+
+// Radiance towards the eye for each unit of irradiance from the light's direction, after one bounce.
+fn reflected(surface: Reflectance, normal: vec3f, to_eye: vec3f, to_light: vec3f) -> vec3f {
+    let highlight = ggx_highlight(surface.roughness, normal, to_eye, to_light);
+    let coat = surface.specular * mix(surface.dielectric_f0, vec3f(1.0), highlight.schlick);
+    let uncovered = 1.0 - max(coat.x, max(coat.y, coat.z));
+    let dielectric = surface.base_color / PI * uncovered + coat * highlight.lobe;
+    let metal = mix(surface.base_color, vec3f(1.0), highlight.schlick) * highlight.lobe;
+    return mix(dielectric, metal, surface.metalness) * max(dot(normal, to_light), 0.0);
 }

@@ -56,6 +56,6 @@ fn surface_at(pixel: vec2f, placed: Placed, cluster: ClusterRef, triangle: u32) 
             + cluster_color(cluster, corners.y).rgb * weights.y
             + cluster_color(cluster, corners.z).rgb * weights.z;
     }
-    let reflectance = Reflectance(color, material.metalness, material.roughness);
+    let reflectance = plain_reflectance(color, material.metalness, material.roughness);
     return Surface(normal, to_eye, reflectance, material.emissive);
 }

@@ -3,10 +3,8 @@
 use crate::{
     Program,
     cull::{DECODE, INSTANCE, VIEW},
+    lighting::{ENVIRONMENT, PUNCTUAL},
 };
-
-/// The BRDF of `driftengine-lighting`. It has no bindings.
-pub const BRDF: &str = wgsl!("lighting/brdf");
 
 macro_rules! shade {
     ($format:literal) => {
@@ -16,7 +14,8 @@ macro_rules! shade {
                 DECODE,
                 VIEW,
                 INSTANCE,
-                BRDF,
+                ENVIRONMENT,
+                PUNCTUAL,
                 crate::material::CUTOUT,
                 crate::material::SURFACE,
                 wgsl!("scene/records"),

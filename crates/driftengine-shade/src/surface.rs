@@ -63,11 +63,11 @@ impl Surface {
         Self {
             normal: if back { -outward } else { outward }.normalize_or(to_eye),
             to_eye,
-            reflectance: Reflectance {
-                base_color: material.base_color * color,
-                metalness: material.metalness,
-                roughness: material.roughness,
-            },
+            reflectance: Reflectance::new(
+                material.base_color * color,
+                material.metalness,
+                material.roughness,
+            ),
             emissive: material.emissive,
         }
     }

@@ -2,15 +2,13 @@ use std::f32::consts::{FRAC_PI_2, PI, TAU};
 
 use driftengine_lighting::{
     Reflectance,
-    brdf::{DIELECTRIC_F0, LEAST_ROUGHNESS, ggx_distribution, smith_visibility},
+    brdf::{DIELECTRIC_F0, LEAST_ROUGHNESS, dielectric_f0, ggx_distribution, smith_visibility},
+    environment_weights, integrated_split_sum,
 };
 use glam::Vec3;
-use proptest::{
-    prelude::*,
-    test_runner::{Config, RngSeed},
-};
+use proptest::prelude::*;
 
-use crate::direction;
+use crate::{direction, quick};
 
 /// The integral over the hemisphere about +Z, with samples crowded at the pole.
 fn integrate(function: impl Fn(Vec3) -> f32) -> f32 {
@@ -28,16 +26,20 @@ fn integrate(function: impl Fn(Vec3) -> f32) -> f32 {
     (0..RINGS).map(ring).sum()
 }
 
-/// The share of a constant environment that is reflected, integrated over halfway vectors.
-fn albedo(surface: Reflectance, to_eye: Vec3) -> f32 {
+/// The red of `reflected` for light from all round, integrated over halfway vectors.
+fn gather(to_eye: Vec3, reflected: impl Fn(Vec3) -> Vec3) -> f32 {
     integrate(|halfway| {
-        let stretch = 4.0 * to_eye.dot(halfway).max(0.0);
-        surface.reflected(Vec3::Z, to_eye, (-to_eye).reflect(halfway)).x * stretch
+        reflected((-to_eye).reflect(halfway)).x * 4.0 * to_eye.dot(halfway).max(0.0)
     })
 }
 
+/// The share of a constant environment that one bounce reflects.
+fn albedo(surface: Reflectance, to_eye: Vec3) -> f32 {
+    gather(to_eye, |to_light| surface.reflected(Vec3::Z, to_eye, to_light))
+}
+
 fn grey(level: f32, metalness: f32, roughness: f32) -> Reflectance {
-    Reflectance { base_color: Vec3::splat(level), metalness, roughness }
+    Reflectance::new(Vec3::splat(level), metalness, roughness)
 }
 
 #[test]
@@ -57,13 +59,26 @@ fn a_white_mirror_loses_nothing() {
     assert!((albedo - 1.0).abs() < 2e-3, "{albedo}");
 }
 
+#[test]
+fn glass_has_the_default_f0_and_no_tint_exceeds_one() {
+    assert!(dielectric_f0(1.5, Vec3::ONE).abs_diff_eq(Vec3::splat(DIELECTRIC_F0), 1e-7));
+    assert_eq!(dielectric_f0(3.0, Vec3::new(0.0, 2.0, 9.0)), Vec3::new(0.0, 0.5, 1.0));
+}
+
+#[test]
+fn reflectivity_dims_only_a_dielectrics_reflection_of_the_environment() {
+    for metalness in [0.0, 1.0] {
+        let [dull, mut plain] = [0.0, 1.0].map(|reflectivity| {
+            let surface = Reflectance { reflectivity, ..grey(0.5, metalness, 0.3) };
+            environment_weights(&surface, Vec3::Z, Vec3::Z)
+        });
+        plain.specular *= metalness;
+        assert_eq!(dull, plain);
+    }
+}
+
 proptest! {
-    #![proptest_config(Config {
-        cases: 96,
-        rng_seed: RngSeed::Fixed(1),
-        failure_persistence: None,
-        ..Config::default()
-    })]
+    #![proptest_config(quick())]
 
     #[test]
     fn eye_and_light_can_change_places(
@@ -108,5 +123,39 @@ proptest! {
         prop_assert!((0.0..1.0).contains(&coat), "{coat}");
         prop_assert!((0.85..1.0 - DIELECTRIC_F0 + 3e-3).contains(&(whole - coat)), "{whole} less {coat}");
         prop_assert!(height < 0.8 || whole < 1.01, "{whole}");
+    }
+
+    #[test]
+    fn the_table_is_the_integral_of_the_brdf(roughness in 0.0..1f32, height in 0.02..1f32) {
+        let split = integrated_split_sum(height, roughness);
+        for f0 in [0.0, 1.0] {
+            let albedo = albedo(grey(f0, 1.0, roughness), direction(height, 0.0));
+            prop_assert!((f0 * split.x + split.y - albedo).abs() < 0.01, "{split}, {albedo}");
+        }
+    }
+
+    #[test]
+    fn lights_from_all_round_add_up_to_the_environment(
+        [level, metalness, roughness, specular] in [0.0..1f32, 0.0..1f32, 0.0..1f32, 0.0..1f32],
+        height in 0.05..1f32,
+    ) {
+        let surface = Reflectance { specular, ..grey(level, metalness, roughness) };
+        let to_eye = direction(height, 0.0);
+        let weights = environment_weights(&surface, Vec3::Z, to_eye);
+        let sum = gather(to_eye, |to_light| weights.reflected(Vec3::Z, to_eye, to_light));
+        prop_assert!((sum - weights.diffuse.x - weights.specular.x).abs() < 0.01, "{sum}: {weights:?}");
+    }
+
+    #[test]
+    fn without_specular_a_dielectric_is_exactly_lambertian(
+        [level, roughness, turns, eye, light] in [0.0..1f32, 0.0..1f32, 0.0..1f32, -1.0..1f32, 0.0..1f32],
+    ) {
+        let surface = Reflectance { specular: 0.0, ..grey(level, 0.0, roughness) };
+        let (to_eye, to_light) = (direction(eye, 0.0), direction(light, turns));
+        let weights = environment_weights(&surface, Vec3::Z, to_eye);
+        prop_assert_eq!((weights.diffuse, weights.specular), (surface.base_color, Vec3::ZERO));
+        let lambert = surface.base_color / PI * light;
+        prop_assert_eq!(surface.reflected(Vec3::Z, to_eye, to_light), lambert);
+        prop_assert_eq!(weights.reflected(Vec3::Z, to_eye, to_light), lambert);
     }
 }
