@@ -75,10 +75,6 @@ impl FilterStep {
     pub(crate) fn diffuse(leaf_size: u32) -> Self {
         Self { size: DIFFUSE_SIZE, leaf_size, alpha: 1.0 }
     }
-
-    pub(crate) fn texel_count(&self) -> u32 {
-        6 * self.size * self.size
-    }
 }
 
 /// The panorama in its stored unit, at the size that faces of `leaf_size` are made from.

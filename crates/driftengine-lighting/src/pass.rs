@@ -112,7 +112,7 @@ impl EnvironmentPass {
     ) -> (BoundKernel, u32) {
         let uniform = buffer::uniform(&self.device, "filter step", &stage);
         let bindings = [bindings, &[("stage", uniform.as_entire_binding())]].concat();
-        (kernel.bind(&bindings), stage.texel_count() / FILTER_GROUP)
+        (kernel.bind(&bindings), 6 * stage.size * stage.size / FILTER_GROUP)
     }
 }
 
