@@ -14,6 +14,8 @@ use crate::attribute::encode_normal;
 const SHARP: f32 = 0.788;
 const GENTLE: f32 = 0.985;
 const FLAT: f32 = 0.999_998_5;
+/// A cosine within 0.1° of a right angle.
+const SQUARE: f32 = 0.002;
 /// The cosine of half the sharp angle: faces this near their mean have no sharp edge.
 const NEAR_MEAN: f32 = 0.946;
 /// An edge this share of the mesh's size is too long to come from a scanner.
@@ -119,8 +121,8 @@ impl Fan {
     }
 
     /// Joins faces across edges that are not sharp, and says whether the sharp ones were meant.
-    /// Noise bends every edge by some amount; a design has long edges, flat ones, or only sharp
-    /// and gentle ones.
+    /// Noise bends every edge by some amount; a design has long edges, flat or square ones,
+    /// or only sharp and gentle ones.
     fn find_creases(&mut self, mesh_size: f32) -> bool {
         self.spokes.clear();
         for (index, face) in self.faces.iter().enumerate() {
@@ -129,20 +131,22 @@ impl Fan {
         self.spokes.sort_unstable();
         self.sectors = Forest::new(self.faces.len());
 
-        let (mut flat, mut gentle, mut middling) = (false, 0, 0);
+        let (mut exact, mut gentle, mut middling) = (false, 0, 0);
         for edge in self.spokes.chunk_by(|a, b| a.0 == b.0) {
             // An edge rarely has over two faces; the limit keeps a stack of thousands linear.
             let pairs = (1..edge.len()).flat_map(|b| (b.saturating_sub(3)..b).map(move |a| (a, b)));
             for (a, b) in pairs.map(|(a, b)| (edge[a].1, edge[b].1)) {
                 let cosine = self.faces[a].normal.dot(self.faces[b].normal);
+                exact |= cosine > FLAT
+                    || (cosine.abs() < SQUARE && self.faces[a].weight * self.faces[b].weight > 0.0);
                 if cosine > SHARP {
-                    flat |= cosine > FLAT;
                     *(if cosine > GENTLE { &mut gentle } else { &mut middling }) += 1;
                     self.sectors.join(a, b);
                 }
             }
         }
-        flat || (gentle >= 2 && middling == 0)
+        exact
+            || (gentle >= 2 && middling == 0)
             || self.faces.iter().any(|face| face.longest_edge > LONG_EDGE * mesh_size)
     }
 }

@@ -84,7 +84,12 @@ fn directions() -> [Vec3A; DIRECTIONS] {
 fn covered_area(triangles: &[[Vec3A; 3]], direction: Vec3A) -> f32 {
     let (right, up) = direction.any_orthonormal_pair();
     let flatten = |corner: Vec3A| Vec2::new(corner.dot(right), corner.dot(up));
-    let flat: Vec<[Vec2; 3]> = triangles.iter().map(|corners| corners.map(flatten)).collect();
+    let mut flat: Vec<[Vec2; 3]> = triangles.iter().map(|corners| corners.map(flatten)).collect();
+    // Lays the longest reach along the rows, so that a thin rod fills the picture too.
+    let reach =
+        flat.as_flattened().iter().max_by(|a, b| a.length_squared().total_cmp(&b.length_squared()));
+    let turn = reach.and_then(|at| Vec2::new(at.x, -at.y).try_normalize()).unwrap_or(Vec2::X);
+    flat.as_flattened_mut().iter_mut().for_each(|at| *at = turn.rotate(*at));
     let (min, max) = (flat.as_flattened().iter())
         .fold((Vec2::MAX, Vec2::MIN), |(min, max), &at| (min.min(at), max.max(at)));
     let cell = (max - min).max(Vec2::ONE) / Vec2::new(63.0, ROWS as f32);

@@ -21,6 +21,10 @@ const COARSE: f32 = 1.0 / 16.0;
 /// The share of a level's error that thinning the witnesses may hide from the next.
 const UNWITNESSED: f32 = 0.1;
 
+/// Set so that a frame full of scans 1 to 4 pixels wide has a FLIP error under 0.05.
+const FEW_FACES: f32 = 190.0;
+const FEW_FACES_PENALTY: f32 = 2.4;
+
 pub(super) enum Outcome {
     /// The group, and the parts made from it.
     Coarser(PackedGroup, Vec<Part>),
@@ -72,7 +76,8 @@ impl Level<'_> {
         let shading = shading::refit(&mut surface, deviation, self.free_wedges(faces));
         let error = deviation.max(shading * self.shading_weight(faces)).max(inherited);
 
-        let coarse = parts::into_parts(&surface, self.sample_bands());
+        let coarse =
+            parts::into_parts(&surface, sample_bands(self.share * faces as f32 / before as f32));
         let packed = self.pack(&group, &coarse);
         Outcome::Coarser(PackedGroup { error: error * self.grid.step, ..packed }, coarse)
     }
@@ -115,12 +120,13 @@ impl Level<'_> {
     /// On a large surface shading errors are scattered, and cancel. A mesh of a few dozen faces
     /// has the same ones in every instance, where they add up to a change of brightness.
     fn shading_weight(&self, faces: usize) -> f32 {
-        let fewness = 1.0 / (1.0 + (faces as f32 / 160.0).powi(2));
-        if self.is_whole { 1.0 + 1.5 * fewness } else { 1.0 }
+        let fewness = 1.0 / (1.0 + (faces as f32 / FEW_FACES).powi(4));
+        if self.is_whole { 1.0 + FEW_FACES_PENALTY * fewness } else { 1.0 }
     }
+}
 
-    /// Coarse levels keep more witnesses to a face, and still far fewer in all.
-    fn sample_bands(&self) -> usize {
-        ((0.5 / self.share).sqrt().sqrt() as usize).clamp(1, 4)
-    }
+/// A level with a small `share` of the source's triangles keeps more witnesses to a face, and
+/// still far fewer in all.
+fn sample_bands(share: f32) -> usize {
+    ((0.35 / share).sqrt().sqrt() as usize).clamp(1, 4)
 }

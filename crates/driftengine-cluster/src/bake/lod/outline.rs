@@ -4,9 +4,15 @@ use glam::Vec3A;
 
 use super::distance::to_segment;
 use super::surface::{Corner, Surface};
+use crate::bake::forest::Forest;
 
 /// A jump in a linear colour channel that counts as a line.
 const COLOR_JUMP: f32 = 0.1;
+/// So does the edge of a steep ramp, which is how vertex colours draw a sharp boundary.
+const COLOR_BEND: f32 = 0.4;
+/// Colour lines are only speckle where this many meet, or if they stop this soon.
+const CROWDED: u32 = 4;
+const SHORT_CHAIN: u32 = 8;
 
 pub(super) struct Outline {
     /// For each point, those that it is joined to by a line.
@@ -16,7 +22,7 @@ pub(super) struct Outline {
 impl Outline {
     /// Finds the lines, and calls `visit` with the corner that starts each one, for each side.
     pub fn find(surface: &Surface, mut visit: impl FnMut(Corner)) -> Self {
-        let mut links = vec![Vec::new(); surface.points.len()];
+        let (mut lines, mut color_lines) = (Vec::new(), Vec::new());
         // For each point, the corner of the current fan whose face has an edge from that point.
         let mut incoming: Vec<Option<(u32, Corner)>> = vec![None; surface.points.len()];
         for point in 0..surface.points.len() as u32 {
@@ -27,13 +33,29 @@ impl Outline {
                 let next = surface.neighbours(corner)[0];
                 let across = incoming[next as usize].filter(|&(fan, _)| fan == point);
                 // An edge between locked points cannot change, and may go on in another group.
-                let free = || [point, next].iter().any(|&end| !surface.points[end as usize].locked);
-                if !across.is_some_and(|(_, across)| continuous(surface, corner, across)) && free()
-                {
-                    link(&mut links, point, next);
-                    visit(corner);
+                if [point, next].iter().all(|&end| surface.points[end as usize].locked) {
+                    continue;
+                }
+                let slot = |corner: Corner| surface.faces[corner.face()].slot;
+                match across {
+                    Some((_, across)) if slot(across) == slot(corner) => {
+                        if colors_break(surface, corner, across) {
+                            color_lines.push((corner, [point, next]));
+                        }
+                    }
+                    _ => lines.push((corner, [point, next])),
                 }
             }
+        }
+
+        let mut links = vec![Vec::new(); surface.points.len()];
+        // A few short lines are more likely the ends of boundaries that go on in other groups.
+        if color_lines.len() > surface.face_count / 8 {
+            drop_speckle(&mut color_lines, surface.points.len());
+        }
+        for (corner, [a, b]) in lines.into_iter().chain(color_lines) {
+            link(&mut links, a, b);
+            visit(corner);
         }
         Self { links }
     }
@@ -42,8 +64,8 @@ impl Outline {
         !self.links[point as usize].is_empty()
     }
 
-    /// How far the lines move, either way, when both `ends` of an edge go to `place`.
-    pub fn shift(&self, surface: &Surface, ends: [u32; 2], place: Vec3A) -> f32 {
+    /// How far the lines lie from the source's, either way, once an edge's `ends` go to `place`.
+    pub fn stray(&self, surface: &Surface, ends: [u32; 2], place: Vec3A) -> f32 {
         let lines = || {
             let from = |end: u32| self.links[end as usize].iter().map(move |&other| (end, other));
             ends.into_iter().flat_map(from)
@@ -57,10 +79,16 @@ impl Outline {
         let to_old_lines = lines()
             .map(|(end, other)| to_segment(place, surface.position(end), surface.position(other)))
             .fold(f32::INFINITY, f32::min);
-        ends.into_iter()
-            .filter(|&end| self.touches(end))
-            .map(to_new_lines)
-            .fold(to_old_lines, f32::max)
+        let inherited = lines()
+            .flat_map(|(end, other)| [end, other])
+            .map(|point| surface.points[point as usize].stray)
+            .fold(0.0, f32::max);
+        inherited
+            + ends
+                .into_iter()
+                .filter(|&end| self.touches(end))
+                .map(to_new_lines)
+                .fold(to_old_lines, f32::max)
     }
 
     pub fn merge(&mut self, kept: u32, removed: u32) {
@@ -73,6 +101,18 @@ impl Outline {
     }
 }
 
+/// Speckle is free to blur, and the shading error prices that. `lines` has both sides of each.
+fn drop_speckle(lines: &mut Vec<(Corner, [u32; 2])>, points: usize) {
+    let mut degrees = vec![0; points];
+    lines.iter().for_each(|(_, ends)| degrees[ends[0] as usize] += 1);
+    lines.retain(|(_, ends)| ends.iter().all(|&end| degrees[end as usize] < CROWDED));
+
+    let (mut chains, mut sides) = (Forest::new(points), vec![0; points]);
+    lines.iter().for_each(|&(_, [a, b])| chains.join(a as usize, b as usize));
+    lines.iter().for_each(|(_, ends)| sides[chains.root(ends[0] as usize)] += 1);
+    lines.retain(|(_, ends)| sides[chains.root(ends[0] as usize)] >= 2 * SHORT_CHAIN);
+}
+
 fn link(links: &mut [Vec<u32>], a: u32, b: u32) {
     if !links[a as usize].contains(&b) {
         links[a as usize].push(b);
@@ -80,9 +120,13 @@ fn link(links: &mut [Vec<u32>], a: u32, b: u32) {
     }
 }
 
-fn continuous(surface: &Surface, a: Corner, b: Corner) -> bool {
-    let tint = |corner| surface.wedges[surface.wedge(corner) as usize].look.tint;
-    surface.wedge(a) == surface.wedge(b)
-        || surface.faces[a.face()].slot == surface.faces[b.face()].slot
-            && tint(a).abs_diff_eq(tint(b), COLOR_JUMP)
+/// Whether colours jump or bend across the edge that `a` starts and `b` ends.
+fn colors_break(surface: &Surface, a: Corner, b: Corner) -> bool {
+    let tint = |corner: Corner, turn: usize| {
+        let wedge = surface.faces[corner.face()].wedges[(corner.index() + turn) % 3];
+        surface.wedges[wedge as usize].look.tint
+    };
+    let (start, end) = (tint(a, 0), tint(a, 1));
+    let bends = !(start + end).abs_diff_eq(tint(a, 2) + tint(b, 1), COLOR_BEND);
+    !start.abs_diff_eq(tint(b, 0), COLOR_JUMP) || (bends && start.abs_diff_eq(end, COLOR_BEND))
 }

@@ -21,7 +21,7 @@ impl<T> Queue<T> {
     }
 
     pub fn push(&mut self, key: f32, item: T) {
-        let bits = key.max(LEAST_KEY).min(GREATEST_KEY).to_bits();
+        let bits = key.max(LEAST_KEY).to_bits().min(GREATEST_KEY.to_bits());
         let bucket = ((bits - LEAST_KEY.to_bits()) >> SHIFT) as usize;
         if bucket >= self.buckets.len() {
             self.buckets.resize_with(bucket + 1, VecDeque::new);

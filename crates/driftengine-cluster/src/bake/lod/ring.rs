@@ -13,6 +13,9 @@ const TURNED_COSINE: f32 = 0.4;
 const TURN_PRICE: f32 = 3.0;
 const WASTE_PRICE: f32 = 0.2;
 
+/// A face that turns right over counts as at least this share of its length squared.
+const FOLD_SHARE: f32 = 0.02;
+
 /// Two points becoming one.
 #[derive(Clone, Copy)]
 pub(super) struct Collapse {
@@ -56,7 +59,14 @@ impl Ring {
                     let after = area_vector([place, b, c]);
                     let (old, new) = (before.length(), after.length());
                     area_lost += old - new;
-                    if before.dot(after) < TURNED_COSINE * old * new {
+                    let agreement = before.dot(after);
+                    if agreement <= 0.0 {
+                        // However thin it is now, later collapses could widen it unnoticed.
+                        turned = turned.max(
+                            FOLD_SHARE * place.distance_squared(b).max(place.distance_squared(c)),
+                        );
+                    }
+                    if agreement < TURNED_COSINE * old * new {
                         turned = turned.max(new);
                     }
                     self.corners.push(corner);
@@ -81,32 +91,38 @@ impl Ring {
         let Collapse { kept, removed, place } = collapse;
         self.nearest.prepare(&self.triangles);
         self.moves.clear();
-        let (mut farthest, mut nearest_to_place, mut area) = (0.0f32, f32::INFINITY, 0.0);
+        let (mut farthest, mut closest, mut area) = (0.0f32, (f32::INFINITY, usize::MAX), 0.0);
         for corner in self.corners.iter().chain(&self.lost) {
             for number in surface.held_by(corner.face()) {
                 let witness = &surface.witnesses[number];
                 let (index, squared) = self.nearest.to(witness.position);
                 self.moves.push((number, index, squared));
                 farthest = farthest.max(squared);
-                nearest_to_place = nearest_to_place.min(witness.position.distance_squared(place));
+                let to_place = (witness.position.distance_squared(place), number);
+                closest = if to_place.0 < closest.0 { to_place } else { closest };
                 area += witness.area;
             }
         }
 
-        // The other way round, the new point is either near the old faces or near a witness.
-        let inherited =
-            surface.points[kept as usize].stray.max(surface.points[removed as usize].stray);
+        let farthest = farthest.sqrt();
+
+        // The other way round, the new point is near either a witness's share of the source or
+        // the old faces.
         let spacing_squared = area / self.moves.len().max(1) as f32;
+        let by_witness = surface.witnesses.get(closest.1).map_or(f32::INFINITY, |witness| {
+            let height = witness.look.normal.dot(place - witness.position).abs();
+            height.max((closest.0 - spacing_squared).max(0.0).sqrt())
+        });
         self.stray = if outline.touches(kept) || outline.touches(removed) {
-            inherited + outline.shift(surface, [kept, removed], place)
-        } else if nearest_to_place <= spacing_squared {
-            0.0
+            outline.stray(surface, [kept, removed], place)
+        } else if by_witness <= 0.5 * farthest {
+            by_witness
         } else {
+            let [a, b] = [kept, removed].map(|end| surface.points[end as usize].stray);
             self.nearest.prepare(&self.lost_triangles);
-            let by_faces = inherited + self.nearest.to(place).1.sqrt();
-            by_faces.min((nearest_to_place - spacing_squared).sqrt())
+            by_witness.min(a.max(b) + self.nearest.to(place).1.sqrt())
         };
-        farthest.sqrt().max(self.stray)
+        farthest.max(self.stray)
     }
 
     /// Carries out the collapse that was just measured.

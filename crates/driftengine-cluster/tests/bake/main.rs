@@ -1,0 +1,24 @@
+//! Bakes generated meshes, and checks what a renderer would read back.
+
+mod cut;
+mod input;
+mod invariants;
+mod meshes;
+
+#[cfg(feature = "bake")]
+mod distance;
+#[cfg(feature = "bake")]
+mod levels;
+#[cfg(feature = "bake")]
+mod picture;
+
+use driftengine_cluster::ClusterMesh;
+use driftengine_model::Mesh;
+
+/// Bakes a mesh, and checks everything that holds for all meshes.
+fn bake(mesh: &Mesh) -> ClusterMesh {
+    let baked = ClusterMesh::bake(mesh).unwrap();
+    assert_eq!(baked.triangles() + baked.dropped_triangles(), mesh.triangle_count() as u64);
+    invariants::check(&baked);
+    baked
+}
