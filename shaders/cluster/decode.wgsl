@@ -123,14 +123,17 @@ fn cluster_position(cluster: ClusterRef, vertex: u32) -> vec3f {
     return vec3f(cluster.header.origin + vec3i(offset)) * cluster_step(cluster.header);
 }
 
-fn cluster_normal(cluster: ClusterRef, vertex: u32) -> vec3f {
-    let bits = cluster_bits(cluster, normal_bit(cluster.header, vertex));
+fn decode_normal(bits: u32) -> vec3f {
     let coordinates = vec2u(bits, bits >> NORMAL_BITS) & vec2u((1u << NORMAL_BITS) - 1u);
     let middle = f32((1u << (NORMAL_BITS - 1u)) - 1u);
     let xy = (vec2f(coordinates) - middle) / middle;
     let z = 1.0 - abs(xy.x) - abs(xy.y);
     let fold = vec2f(max(-z, 0.0));
     return normalize(vec3f(xy + select(fold, -fold, xy >= vec2f(0.0)), z));
+}
+
+fn cluster_normal(cluster: ClusterRef, vertex: u32) -> vec3f {
+    return decode_normal(cluster_bits(cluster, normal_bit(cluster.header, vertex)));
 }
 
 fn linear_from_srgb(encoded: vec3f) -> vec3f {

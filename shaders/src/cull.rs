@@ -2,7 +2,7 @@
 
 use crate::{INDIRECT, Program, depth::PYRAMID};
 
-pub(crate) const DECODE: &str = wgsl!("cluster/decode");
+pub(crate) const DECODE: &str = concat!(wgsl!("cluster/decode"), wgsl!("cluster/attributes"));
 pub(crate) const VIEW: &str = wgsl!("cull/view");
 pub(crate) const INSTANCE: &str = wgsl!("cull/instance");
 pub(crate) const ENTRY: &str = wgsl!("cull/entry");

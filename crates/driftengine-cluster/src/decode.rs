@@ -76,6 +76,8 @@ impl Group {
 pub struct ClusterRef<'a> {
     /// The record.
     pub header: Cluster,
+    /// From the record up to the data.
+    pub(crate) before: &'a [Block],
     words: &'a [u32],
 }
 
@@ -88,7 +90,8 @@ impl<'a> ClusterRef<'a> {
         let blocks = &blocks[address as usize..];
         let record = bytemuck::cast_slice(&blocks[..CLUSTER_BLOCKS as usize]);
         let header: Cluster = bytemuck::pod_read_unaligned(record);
-        Self { header, words: blocks[header.data as usize..].as_flattened() }
+        let (before, data) = blocks.split_at(header.data as usize);
+        Self { header, before, words: data.as_flattened() }
     }
 
     /// A triangle's three vertex numbers.
@@ -121,8 +124,7 @@ impl<'a> ClusterRef<'a> {
         if !self.header.has_colors() {
             return Vec4::ONE;
         }
-        let colors_start = self.normals_start() + self.header.vertices() * 2 * NORMAL_BITS;
-        decode_color(self.bits(colors_start + vertex * COLOR_BITS, COLOR_BITS))
+        decode_color(self.bits(self.colors_start() + vertex * COLOR_BITS, COLOR_BITS))
     }
 
     fn positions_start(&self) -> u32 {
@@ -133,7 +135,11 @@ impl<'a> ClusterRef<'a> {
         self.positions_start() + self.header.vertices() * self.header.widths().element_sum()
     }
 
-    fn bits(&self, start: u32, width: u32) -> u32 {
+    pub(crate) fn colors_start(&self) -> u32 {
+        self.normals_start() + self.header.vertices() * 2 * NORMAL_BITS
+    }
+
+    pub(crate) fn bits(&self, start: u32, width: u32) -> u32 {
         let word = |index: u32| u64::from(self.words.get(index as usize).copied().unwrap_or(0));
         let pair = word(start / 32) | word(start / 32 + 1) << 32;
         (pair >> (start % 32) & ((1 << width) - 1)) as u32

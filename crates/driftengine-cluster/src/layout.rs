@@ -1,7 +1,7 @@
 //! The packed format, as the GPU reads it. Addresses and offsets count 16-byte blocks.
 
 use bytemuck::{Pod, Zeroable};
-use glam::{IVec3, UVec3, Vec3};
+use glam::{IVec2, IVec3, UVec3, Vec3};
 
 /// The unit of every address and offset: four words.
 pub type Block = [u32; 4];
@@ -24,6 +24,24 @@ pub const CORNER_BITS: u32 = 7;
 pub const NORMAL_BITS: u32 = 10;
 /// Set in [`Cluster::format`] when vertices have colours.
 pub const HAS_COLORS: u32 = 1 << 15;
+/// Set in [`Cluster::format`] when vertices have the first set of UVs.
+pub const HAS_FIRST_UVS: u32 = 1 << 16;
+/// Set in [`Cluster::format`] when vertices have the second set of UVs.
+pub const HAS_SECOND_UVS: u32 = 1 << 17;
+/// Set in [`Cluster::format`] when vertices have tangents.
+pub const HAS_TANGENTS: u32 = 1 << 18;
+/// Set in [`Cluster::format`] when vertices have any of the [details](crate::VertexDetails).
+pub const HAS_DETAILS: u32 = 1 << 19;
+/// The width of a tangent.
+pub const TANGENT_BITS: u32 = 2 * NORMAL_BITS + 2;
+/// Set in a tangent that has a direction. Any other is left for shading to derive.
+pub const TANGENT_GIVEN: u32 = 1 << (2 * NORMAL_BITS);
+/// Set in a tangent whose `w` is -1.
+pub const TANGENT_MIRRORED: u32 = 2 * TANGENT_GIVEN;
+/// How many numbers a vertex's [details](crate::VertexDetails) are.
+pub const DETAIL_COUNT: u32 = 11;
+/// The width of each: a half-precision float.
+pub const DETAIL_BITS: u32 = 16;
 /// [`Cluster::finer_group`] of a cluster of source triangles.
 pub const NO_GROUP: u32 = u32::MAX;
 
@@ -37,12 +55,19 @@ pub const NO_GROUP: u32 = u32::MAX;
 /// | positions | the three widths | x, y and z, in grid steps from `origin` |
 /// | normals | 2 × 10 | octahedral about z; a coordinate is `(value - 511) / 511` |
 /// | colours, if any | 4 × 8 | sRGB-encoded red, green and blue, then linear alpha |
+/// | tangents, if any | 22 | as a normal, then [`TANGENT_GIVEN`] and [`TANGENT_MIRRORED`] |
+/// | a mask, if any details | 11 | which numbers are stored, in the order of their struct |
+/// | details, if any | 16 for each in the mask | half-precision floats |
+/// | each set of UVs, if any | its two widths | u and v, in steps from its [`UvBox::origin`] |
+///
+/// Each set's [`UvBox`] takes a block just before the data, the first set's nearest to it.
 #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
 #[repr(C)]
 pub struct Cluster {
     /// The low corner of its box, in grid steps. Every vertex is within ±2²⁴ steps of zero.
     pub origin: IVec3,
     /// Bits 0–14: the widths of x, y and z, five bits each. Bit 15: [`HAS_COLORS`].
+    /// Bits 16–19: [`HAS_FIRST_UVS`], [`HAS_SECOND_UVS`], [`HAS_TANGENTS`] and [`HAS_DETAILS`].
     /// Bits 23–30: the grid step, a power of two, where an `f32` keeps its exponent.
     pub format: u32,
     /// Bits 0–7: triangles. Bits 8–15: vertices. Bits 16–31: the material slot.
@@ -59,6 +84,19 @@ pub struct Cluster {
     pub extent: UVec3,
     /// The radius of a sphere about the box's centre that holds every vertex, in mesh units.
     pub radius: f32,
+}
+
+/// How a cluster stores one set of UVs.
+#[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
+#[repr(C)]
+pub struct UvBox {
+    /// The least u and v, in steps.
+    pub origin: IVec2,
+    /// Bits 0–9: the widths of u and v, five bits each. Bits 23–30: the step, as in
+    /// [`Cluster::format`]. It is the same throughout a mesh.
+    pub format: u32,
+    /// The bit of the cluster's data where the set starts.
+    pub start: u32,
 }
 
 /// Clusters that were simplified together, and so enter and leave the cut together.

@@ -27,12 +27,14 @@
 //! ```
 
 mod attribute;
+mod attributes;
 mod bake;
 mod decode;
 pub mod layout;
 mod packed;
 mod pool;
 
+pub use attributes::VertexDetails;
 pub use bake::BakeError;
 pub use decode::ClusterRef;
 pub use packed::{Bounds, ClusterMesh};

@@ -13,6 +13,7 @@ pub struct ClusterMesh {
     pub(crate) group_pages: Vec<u32>,
     pub(crate) pages: Vec<Vec<Block>>,
     pub(crate) material_slots: u32,
+    pub(crate) has_details: bool,
     pub(crate) triangles: u64,
     pub(crate) dropped_triangles: u64,
 }
@@ -69,6 +70,11 @@ impl ClusterMesh {
     /// One more than the highest material slot in use.
     pub fn material_slots(&self) -> u32 {
         self.material_slots
+    }
+
+    /// Whether any vertex has [details](ClusterRef::details) other than the defaults.
+    pub fn has_details(&self) -> bool {
+        self.has_details
     }
 
     /// The source triangles that were kept.
