@@ -10,6 +10,10 @@ const TANGENT_MIRRORED: u32 = 2097152u;
 const DETAIL_COUNT: u32 = 11u;
 const DETAIL_BITS: u32 = 16u;
 
+const NO_GLOW = vec4f(-1.0, -1.0, -1.0, 0.0);
+const NO_FINISH = vec4f(-1.0, -1.0, 0.0, 0.0);
+const NO_CHANNELS = vec4f(0.0, 1.0, 1.0, 0.0);
+
 struct UvBox {
     origin: vec2i,
     format: u32,
@@ -89,20 +93,15 @@ fn cluster_four_details(cluster: ClusterRef, bit: ptr<function, u32>, mask: u32,
 }
 
 fn cluster_details(cluster: ClusterRef, vertex: u32) -> VertexDetails {
-    let absent = VertexDetails(
-        vec4f(-1.0, -1.0, -1.0, 0.0),
-        vec4f(-1.0, -1.0, 0.0, 0.0),
-        vec3f(0.0, 1.0, 1.0),
-    );
     if !cluster_has(cluster, HAS_DETAILS) {
-        return absent;
+        return VertexDetails(NO_GLOW, NO_FINISH, NO_CHANNELS.xyz);
     }
     let tangents = select(0u, cluster_vertices(cluster.header), cluster_has(cluster, HAS_TANGENTS));
     let start = cluster_tangent_bit(cluster, tangents);
     let mask = cluster_bits(cluster, start) & ((1u << DETAIL_COUNT) - 1u);
     var bit = start + DETAIL_COUNT + vertex * countOneBits(mask) * DETAIL_BITS;
-    let glow = cluster_four_details(cluster, &bit, mask, absent.glow);
-    let finish = cluster_four_details(cluster, &bit, mask >> 4u, absent.finish);
-    let channels = cluster_four_details(cluster, &bit, mask >> 8u, vec4f(absent.channels, 0.0));
+    let glow = cluster_four_details(cluster, &bit, mask, NO_GLOW);
+    let finish = cluster_four_details(cluster, &bit, mask >> 4u, NO_FINISH);
+    let channels = cluster_four_details(cluster, &bit, mask >> 8u, NO_CHANNELS);
     return VertexDetails(glow, finish, channels.xyz);
 }

@@ -93,5 +93,6 @@ fn test_box(bounds: OrientedBox, phase: u32) -> u32 {
             return VISIBLE;
         }
     }
-    return select(VISIBLE, HIDDEN, pyramid_hides(vec2u(seen.low), vec2u(seen.high), seen.nearest));
+    let hidden = pyramid_hides(view.origin + vec2u(seen.low), view.origin + vec2u(seen.high), seen.nearest);
+    return select(VISIBLE, HIDDEN, hidden);
 }

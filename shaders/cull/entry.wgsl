@@ -2,6 +2,8 @@
 
 const SIZE_CLASSES: u32 = 4u;
 const GROUP_CLUSTERS: u32 = 2u;
+const VIEW_SHIFT: u32 = 8u;
+const BATCHES: u32 = 9u;
 const NO_LABEL: u32 = 0xffffffffu;
 
 struct Entry {

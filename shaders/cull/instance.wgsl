@@ -36,7 +36,10 @@ struct Placed {
 @group(0) @binding(4) var<storage, read> instances: array<Instance>;
 
 fn place(index: u32) -> Placed {
-    let instance = instances[index];
+    return place_record(instances[index]);
+}
+
+fn place_record(instance: Instance) -> Placed {
     let axes = mat3x3f(instance.x_axis.xyz, instance.y_axis.xyz, instance.z_axis.xyz);
     let offset = vec3f(instance.x_axis.w, instance.y_axis.w, instance.z_axis.w);
     let translation = relative_position(instance.cell, offset);

@@ -2,7 +2,7 @@
 
 const BOTH_PHASES: u32 = 2u;
 
-@group(0) @binding(7) var<storage, read_write> plan: array<Batch, 3>;
+@group(0) @binding(7) var<storage, read_write> plan: array<Batch, BATCHES>;
 
 // A workgroup of the rasteriser takes twice as many clusters of each size class as of the last.
 fn batch(first: vec4u, count: vec4u) -> Batch {
@@ -16,10 +16,11 @@ fn batch(first: vec4u, count: vec4u) -> Batch {
 @compute @workgroup_size(WORKGROUP)
 fn begin_frame(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) groups: vec3u) {
     // Freeing just the labels in use costs far less than clearing the table.
-    for (var size_class = 0u; size_class < SIZE_CLASSES; size_class++) {
-        let count = plan[BOTH_PHASES].count[size_class];
+    for (var queue = DRAWS; queue < QUEUES && is_labelled(); queue++) {
+        let surfaces = max(queue + 1u, CUTOUTS) - CUTOUTS;
+        let count = plan[3u * surfaces + BOTH_PHASES].count[select(0u, queue - DRAWS, surfaces == 0u)];
         for (var index = id.x; index < count; index += groups.x * WORKGROUP) {
-            let label = queue_entry(DRAWS + size_class, index).link;
+            let label = entries[queues.spans[queue].x + index].link;
             if label != NO_LABEL {
                 atomicStore(&labels[label].owner, 0u);
             }
@@ -33,23 +34,24 @@ fn begin_frame(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups
     }
 }
 
-@compute @workgroup_size(1)
-fn end_phase() {
-    var first: vec4u;
-    var count: vec4u;
-    for (var size_class = 0u; size_class < SIZE_CLASSES; size_class++) {
-        first[size_class] = queues.spans[DRAWS + size_class].x;
-        count[size_class] = queue_length(DRAWS + size_class);
-    }
+// An invocation each for solid, alpha-tested and blended surfaces. Only the first have size classes.
+@compute @workgroup_size(3)
+fn end_phase(@builtin(local_invocation_index) surfaces: u32) {
+    let own = select(vec4u(CUTOUTS + surfaces - 1u), DRAWS + vec4u(0u, 1u, 2u, 3u), surfaces == 0u);
+    let first = vec4u(queues.spans[own.x].x, queues.spans[own.y].x, queues.spans[own.z].x, queues.spans[own.w].x);
+    let smaller = vec3u(queue_length(own.y), queue_length(own.z), queue_length(own.w));
+    let count = vec4u(queue_length(own.x), smaller * u32(surfaces == 0u));
     var early = count;
     if phase.number == EARLY {
-        plan[EARLY] = batch(first, early);
+        plan[3u * surfaces + EARLY] = batch(first, early);
+    } else {
+        early = plan[3u * surfaces + EARLY].count;
+    }
+    plan[3u * surfaces + LATE] = batch(first + early, count - early);
+    plan[3u * surfaces + BOTH_PHASES] = batch(first, count);
+    if phase.number == EARLY && surfaces == 0u {
         // The late phase fills these two again from the start.
         counters.early_runs = atomicExchange(&counters.wanted[RUNS], 0u);
         counters.early_groups = atomicExchange(&counters.wanted[GROUPS], 0u);
-    } else {
-        early = plan[EARLY].count;
     }
-    plan[LATE] = batch(first + early, count - early);
-    plan[BOTH_PHASES] = batch(first, count);
 }

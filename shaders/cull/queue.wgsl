@@ -8,7 +8,9 @@ const GROUPS: u32 = 1u;
 const HIDDEN_INSTANCES: u32 = 2u;
 const HIDDEN_CLUSTERS: u32 = 3u;
 const DRAWS: u32 = 4u;
-const QUEUES: u32 = 8u;
+const CUTOUTS: u32 = 8u;
+const BLENDS: u32 = 9u;
+const QUEUES: u32 = 10u;
 
 const LABEL_PROBES: u32 = 32u;
 
@@ -53,8 +55,12 @@ fn queue_length(queue: u32) -> u32 {
     return min(atomicLoad(&counters.wanted[queue]), queues.spans[queue].y);
 }
 
+// Selects the entry's view as well.
 fn queue_entry(queue: u32, index: u32) -> Entry {
-    return entries[queues.spans[queue].x + index];
+    var entry = entries[queues.spans[queue].x + index];
+    select_view(entry.count >> VIEW_SHIFT);
+    entry.count &= (1u << VIEW_SHIFT) - 1u;
+    return entry;
 }
 
 // Two queues' lengths, as values that a loop with barriers may depend on.
@@ -63,6 +69,11 @@ fn uniform_lengths(lane: u32, first: u32, second: u32) -> vec2u {
         lengths = vec2u(queue_length(first), queue_length(second));
     }
     return workgroupUniformLoad(&lengths);
+}
+
+// Lights draw only depths, and have a table of one label.
+fn is_labelled() -> bool {
+    return queues.label_shift < 32u;
 }
 
 fn mix_bits(value: u32) -> u32 {
@@ -120,8 +131,8 @@ fn append(lane: u32, outcome: Outcome) {
     for (var part = 0u; part < min(wanted, span.y - first); part++) {
         var entry = outcome.entry;
         entry.address += part * stride;
-        entry.count = min(entry.count - part * ENTRY_ITEMS, ENTRY_ITEMS);
-        if outcome.queue >= DRAWS {
+        entry.count = min(entry.count - part * ENTRY_ITEMS, ENTRY_ITEMS) | (view_index() << VIEW_SHIFT);
+        if outcome.queue >= DRAWS && is_labelled() {
             entry.link = claim_label(entry.instance, entry.address);
         }
         entries[span.x + first + part] = entry;

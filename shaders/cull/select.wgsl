@@ -8,11 +8,15 @@ struct Phase {
 
 @group(0) @binding(1) var<uniform> phase: Phase;
 
-fn draw(instance: u32, address: u32, header: Cluster) -> Outcome {
+fn draw(instance: u32, placed: Placed, address: u32, header: Cluster) -> Outcome {
     let triangles = cluster_triangles(header);
     let lanes = max(triangles, cluster_vertices(header));
-    let size_class = u32(lanes <= 64u) + u32(lanes <= 32u) + u32(lanes <= 16u);
-    return Outcome(DRAWS + size_class, Entry(instance, address, 1u, 0u), triangles);
+    var queue = DRAWS + u32(lanes <= 64u) + u32(lanes <= 32u) + u32(lanes <= 16u);
+    let material = placed_material(placed, header);
+    if (material & (MASKED | BLENDED)) != 0u {
+        queue = select(CUTOUTS, BLENDS, (material & BLENDED) != 0u && view.light == 0u);
+    }
+    return Outcome(queue, Entry(instance, address, 1u, 0u), triangles);
 }
 
 fn test_placed(placed: Placed, center: vec3f, half_extent: vec3f) -> u32 {
@@ -45,7 +49,7 @@ fn select_instance(instance: u32) -> Outcome {
     if count == 1u {
         let group = load_group(address);
         if (group.counts & 0xffu) == 1u {
-            return draw(instance, group.clusters, load_cluster(group.clusters).header);
+            return draw(instance, placed, group.clusters, load_cluster(group.clusters).header);
         }
     }
     return Outcome(RUNS, Entry(instance, address, count, 0u), 0u);
@@ -83,7 +87,8 @@ fn select_cluster(instance: u32, address: u32, group: u32) -> Outcome {
                 return Outcome();
             }
         }
-        if placed_material(placed, header) < TWO_SIDED && faces_away(placed, scale, header) {
+        let one_sided = view.light == 0u && placed_material(placed, header) < TWO_SIDED;
+        if one_sided && faces_away(placed, scale, header) {
             return Outcome();
         }
     }
@@ -91,7 +96,7 @@ fn select_cluster(instance: u32, address: u32, group: u32) -> Outcome {
     if seen != VISIBLE {
         return retry(seen, HIDDEN_CLUSTERS, instance, address);
     }
-    return draw(instance, address, header);
+    return draw(instance, placed, address, header);
 }
 
 @compute @workgroup_size(WORKGROUP)
@@ -100,6 +105,7 @@ fn select_instances(
     @builtin(num_workgroups) groups: vec3u,
     @builtin(local_invocation_index) lane: u32,
 ) {
+    select_view(group.y);
     var items = queues.instances;
     if phase.number == LATE {
         items = uniform_lengths(lane, HIDDEN_INSTANCES, HIDDEN_INSTANCES).x;

@@ -16,9 +16,10 @@ struct View {
     offset: vec3f,
     corner_tangent: f32,
     sample_reach: f32,
+    pitch: u32,
+    origin: vec2u,
+    light: u32,
 }
-
-@group(0) @binding(0) var<uniform> view: View;
 
 // A point of the world, from the camera.
 fn relative_position(cell: vec3i, offset: vec3f) -> vec3f {

@@ -1,4 +1,4 @@
-// Draws the queued large triangles, as tiles or in hardware. Twin: driftengine-raster, large.rs.
+// Draws the queued large triangles as tiles. Twin: driftengine-raster, large.rs.
 
 const TILE_COLUMNS: u32 = 4u;
 const TILES_PER_GROUP: u32 = 4u;
@@ -17,11 +17,8 @@ struct LargeQueue {
 struct Large {
     triangle: Triangle,
     id: u32,
-}
-
-struct Varyings {
-    @builtin(position) @invariant position: vec4f,
-    @location(0) @interpolate(flat) id: u32,
+    entry: u32,
+    view: u32,
 }
 
 @group(0) @binding(10) var<storage, read> large: LargeQueue;
@@ -40,7 +37,7 @@ fn load_large(index: u32) -> Large {
         vec2i(vec2u(rest.x & 0xffffu, rest.x >> 16u)),
         vec2i(vec2u(rest.y & 0xffffu, rest.y >> 16u)),
     );
-    return Large(triangle, rest.z);
+    return Large(triangle, rest.z, rest.w >> VIEW_BITS, rest.w & ((1u << VIEW_BITS) - 1u));
 }
 
 // An order on vertices that puts snapped ones first.
@@ -106,10 +103,11 @@ fn draw_row(queued: Large, y: i32, column: u32) {
         range = vec2f(min(min(depths.x, depths.y), depths.z), max(max(depths.x, depths.y), depths.z));
     }
 
-    for (var x = u32(span.x) + column; x < u32(span.y); x += TILE_COLUMNS) {
+    begin_triangle(queued.entry, queued.id % MAX_TRIANGLES, vec2i(i32(span.x), y));
+    for (var x = i32(span.x) + i32(column); x < i32(span.y); x += i32(TILE_COLUMNS)) {
         let depth = clamp(fma(plane.x, f32(x) * SUBPIXELS - origin.x, row_depth), range.x, range.y);
-        if depth > 0.0 && depth <= 1.0 {
-            write_pixel(u32(y) * view.size.x + x, depth, queued.id);
+        if depth > 0.0 && depth <= 1.0 && keeps(vec2i(x, y)) {
+            write_pixel(pixel_index(vec2i(x, y)), depth, queued.id);
         }
     }
 }
@@ -121,33 +119,14 @@ fn draw_tiles(
     @builtin(num_workgroups) groups: vec3u,
     @builtin(local_invocation_id) lane: vec3u,
 ) {
-    let tiles = min(large.phases[sweep.batch].tiles, sweep.tile_capacity);
+    let tiles = min(large.phases[sweep.phase].tiles, sweep.tile_capacity);
     for (var index = lane.z * groups.x + group.x; index < tiles; index += groups.x * TILES_PER_GROUP) {
         let tile = large.words[sweep.first_tile + index];
         let queued = load_large(tile >> TILE_ROW_BITS);
         let y = queued.triangle.low.y + i32((tile & ((1u << TILE_ROW_BITS) - 1u)) * TILE_ROWS + lane.y);
         if y <= queued.triangle.high.y {
+            select_view(queued.view);
             draw_row(queued, y, lane.x);
         }
     }
-}
-
-// Each instance is a cluster of 128 queued triangles. Those past the last are degenerate.
-@vertex
-fn hardware_vertex(@builtin(vertex_index) vertex: u32, @builtin(instance_index) slot: u32) -> Varyings {
-    let index = slot * (CLUSTER_INDICES / 3u) + vertex / 3u;
-    if index >= min(large.phases[sweep.batch].triangles, sweep.triangle_capacity) {
-        return Varyings(vec4f(0.0, 0.0, 0.0, 1.0), 0u);
-    }
-    let word = sweep.first_triangle + index * LARGE_WORDS + vertex % 3u * 4u;
-    let point = bitcast<vec4f>(large_words(word));
-    let size = vec2f(view.size);
-    let centered = point.xy * (2.0 / SUBPIXELS) + (1.0 - size) * point.w;
-    return Varyings(vec4f(centered / size * vec2f(1.0, -1.0), point.zw), load_large(index).id);
-}
-
-@fragment
-fn hardware_fragment(fragment: Varyings) {
-    let pixel = vec2u(fragment.position.xy);
-    write_pixel(pixel.y * view.size.x + pixel.x, saturate(fragment.position.z), fragment.id);
 }

@@ -10,11 +10,13 @@ const CLUSTER_INDICES: u32 = 384u;
 const DEPTHS: u32 = 0u;
 const IDS: u32 = 1u;
 const COUNTS: u32 = 2u;
+const VIEW_BITS: u32 = 6u;
 
 struct Sweep {
-    batch: u32,
     writes: u32,
     hardware: u32,
+    batch: u32,
+    phase: u32,
     first_triangle: u32,
     triangle_capacity: u32,
     first_tile: u32,
@@ -31,6 +33,11 @@ struct Triangle {
 }
 
 @group(0) @binding(1) var<uniform> sweep: Sweep;
+@group(0) @binding(5) var<storage, read> entries: array<Entry>;
+
+fn pixel_index(pixel: vec2i) -> u32 {
+    return (view.origin.y + u32(pixel.y)) * view.pitch + view.origin.x + u32(pixel.x);
+}
 
 // A vertex is homogeneous, with x and y in subpixels from the first pixel's centre. One in
 // view of the depth range and near the screen is snapped: w is 1, and x and y are whole.

@@ -1,61 +1,92 @@
 // From a pixel of the visibility buffer to the surface there. Twin: driftengine-shade, surface.rs.
 
+// The cosine within which a vertex normal counts as smoothing its triangle.
+const SMOOTH_COSINE: f32 = 0.8;
+
 struct Surface {
-    normal: vec3f,
+    material: MaterialSurface,
+    receiver: Receiver,
     to_eye: vec3f,
-    reflectance: Reflectance,
-    emissive: vec3f,
+    sun_share: f32,
 }
 
-fn cross2(u: vec2f, v: vec2f) -> f32 {
-    return u.x * v.y - u.y * v.x;
-}
-
-// A point across the line of sight through `pixel`: zero on it, and linear in the point.
-fn off_sight(point: vec3f, pixel: vec2f) -> vec2f {
-    let screen = to_screen(view.screen_from_relative, point);
-    return fma(pixel, vec2f(-screen.w), screen.xy);
-}
-
-fn unit_or(vector: vec3f, otherwise: vec3f) -> vec3f {
-    let squared = dot(vector, vector);
-    return select(otherwise, vector * inverseSqrt(squared), squared > 1e-36);
-}
-
-fn surface_at(pixel: vec2f, placed: Placed, cluster: ClusterRef, triangle: u32) -> Surface {
-    let corners = cluster_triangle(cluster, triangle);
-    let points = mat3x3f(
-        placed_point(placed, cluster_position(cluster, corners.x)),
-        placed_point(placed, cluster_position(cluster, corners.y)),
-        placed_point(placed, cluster_position(cluster, corners.z)),
-    );
-    let a = off_sight(points[0], pixel);
-    let b = off_sight(points[1], pixel);
-    let c = off_sight(points[2], pixel);
-    let areas = vec3f(cross2(b, c), cross2(c, a), cross2(a, b));
-    let clockwise = areas.x + areas.y + areas.z > 0.0;
-    // Snapping can give a triangle a pixel that is just outside it.
-    let inside = max(select(-areas, areas, clockwise), vec3f(1e-30));
-    let weights = inside / (inside.x + inside.y + inside.z);
-
-    let material_word = placed_material(placed, cluster.header);
-    let material = load_material(material_word & MATERIAL_ADDRESS);
-    let to_eye = unit_or(view.eye.xyz - points * weights * view.eye.w, vec3f(0.0, 0.0, 1.0));
-    let normals = mat3x3f(
-        cluster_normal(cluster, corners.x),
-        cluster_normal(cluster, corners.y),
-        cluster_normal(cluster, corners.z),
-    );
-    let back = material_word >= TWO_SIDED && clockwise != (placed.mirrored != (view.mirrored != 0u));
-    let outward = placed_cofactors(placed, placed_scale(placed)) * (normals * weights);
-    let normal = unit_or(select(outward, -outward, back), to_eye);
-
-    var color = material.base_color.rgb;
-    if (cluster.header.format & HAS_COLORS) != 0u {
-        color *= cluster_color(cluster, corners.x).rgb * weights.x
-            + cluster_color(cluster, corners.y).rgb * weights.y
-            + cluster_color(cluster, corners.z).rgb * weights.z;
+// How far a cluster may be from the source surface, in mesh units.
+fn own_error(placed: Placed, header: Cluster) -> f32 {
+    if header.finer_group == NO_GROUP {
+        return 0.0;
     }
-    let reflectance = plain_reflectance(color, material.metalness, material.roughness);
-    return Surface(normal, to_eye, reflectance, material.emissive);
+    return load_group(load_shape(placed.shape).groups + header.finer_group * GROUP_BLOCKS).error;
+}
+
+// The height above a point of a triangle of the curved surface that its normals imply.
+fn bulge(local: mat3x3f, normals: mat3x3f, weights: vec3f, face: vec3f) -> f32 {
+    let point = local * weights;
+    let heights = vec3f(dot(local[0] - point, normals[0]), dot(local[1] - point, normals[1]), dot(local[2] - point, normals[2]));
+    return select(0.0, dot(heights, weights), all(face * normals > vec3f(SMOOTH_COSINE)));
+}
+
+fn surface_at(pixel: vec2f, id: u32) -> Surface {
+    let label = labels[id >> CORNER_BITS];
+    let placed = place(label.x - 1u);
+    let cluster = load_cluster(label.y);
+    let corners = cluster_triangle(cluster, id % MAX_TRIANGLES);
+    let local = mat3x3f(cluster_position(cluster, corners.x), cluster_position(cluster, corners.y), cluster_position(cluster, corners.z));
+    let normals = mat3x3f(cluster_normal(cluster, corners.x), cluster_normal(cluster, corners.y), cluster_normal(cluster, corners.z));
+    let points = mat3x3f(placed_point(placed, local[0]), placed_point(placed, local[1]), placed_point(placed, local[2]));
+    let weights = corner_weights(corner_areas(points, pixel), vec2f(0.0));
+    let position = points * weights[2];
+    let to_eye = direction_or(view.eye.xyz - position * view.eye.w, vec3f(0.0, 0.0, 1.0));
+    let scale = placed_scale(placed);
+    let cofactors = placed_cofactors(placed, scale);
+    let edges = mat2x3f(local[1] - local[0], local[2] - local[0]);
+    let local_face = direction_or(cross(edges[0], edges[1]), normals[0]);
+    let face = direction_or(cofactors * local_face, to_eye);
+    let material = placed_material(placed, cluster.header);
+
+    var point = SurfacePoint();
+    point.back = material >= TWO_SIDED && dot(face, to_eye) < 0.0;
+    point.normal = direction_or(cofactors * (normals * weights[2]), face);
+    point.tint = look_tint(instance_looks[label.x - 1u]);
+    point.local = local * weights[2];
+    // From edges, since the corners themselves may be large and nearly equal.
+    point.local_dx = edges * weights[0].yz;
+    point.local_dy = edges * weights[1].yz;
+    point.position_dx = placed.axes * point.local_dx;
+    point.position_dy = placed.axes * point.local_dy;
+    point.color = vec4f(1.0);
+    if (cluster.header.format & HAS_COLORS) != 0u {
+        point.color = mat3x4f(cluster_color(cluster, corners.x), cluster_color(cluster, corners.y), cluster_color(cluster, corners.z)) * weights[2];
+    }
+    if TEXTURED {
+        let uvs = mat3x4f(cluster_uvs(cluster, corners.x), cluster_uvs(cluster, corners.y), cluster_uvs(cluster, corners.z));
+        let uv_edges = mat2x4f(uvs[1] - uvs[0], uvs[2] - uvs[0]);
+        point.uv = uvs[0] + uv_edges * weights[2].yz;
+        point.uv_dx = uv_edges * weights[0].yz;
+        point.uv_dy = uv_edges * weights[1].yz;
+        let tangent = mat3x4f(cluster_tangent(cluster, corners.x), cluster_tangent(cluster, corners.y), cluster_tangent(cluster, corners.z)) * weights[2];
+        let handedness = select(1.0, -1.0, (tangent.w < 0.0) != placed.mirrored);
+        point.tangent = vec4f(direction_or(placed.axes * tangent.xyz, vec3f(0.0)), handedness);
+    }
+    var details = VertexDetails(NO_GLOW, NO_FINISH, NO_CHANNELS.xyz);
+    if PATTERNED {
+        details = VertexDetails();
+        for (var corner = 0u; corner < 3u; corner++) {
+            let own = cluster_details(cluster, corners[corner]);
+            details.glow += own.glow * weights[2][corner];
+            details.finish += own.finish * weights[2][corner];
+            details.channels += own.channels * weights[2][corner];
+        }
+    }
+    point.emissive_color = details.glow.rgb;
+    point.emissive = details.glow.a;
+    point.specular = details.finish.x;
+    point.roughness = details.finish.y;
+    point.grain = details.finish.z;
+    point.relief = details.finish.w;
+    point.color.a *= details.channels.z;
+
+    let side = select(1.0, -1.0, point.back);
+    let lifted = max(side * bulge(local, normals, weights[2], local_face), 0.0);
+    let receiver = Receiver(position, face * side, own_error(placed, cluster.header) * scale, lifted * scale);
+    return Surface(material_surface(material & MATERIAL_ADDRESS, point), receiver, to_eye, details.channels.y);
 }

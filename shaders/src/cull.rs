@@ -3,27 +3,25 @@
 use crate::{INDIRECT, Program, depth::PYRAMID};
 
 pub(crate) const DECODE: &str = concat!(wgsl!("cluster/decode"), wgsl!("cluster/attributes"));
-pub(crate) const VIEW: &str = wgsl!("cull/view");
+pub(crate) const VIEW: &str = concat!(wgsl!("cull/view"), wgsl!("cull/one_view"));
+pub(crate) const VIEWS: &str = concat!(wgsl!("cull/view"), wgsl!("cull/many_views"));
 pub(crate) const INSTANCE: &str = wgsl!("cull/instance");
 pub(crate) const ENTRY: &str = wgsl!("cull/entry");
 const BOUNDS: &str = wgsl!("cull/bounds");
 
-/// Selects the clusters of a scene to draw.
+const SELECT: &str =
+    concat!(wgsl!("cull/lod"), wgsl!("cull/queue"), wgsl!("cull/select"), wgsl!("cull/plan"));
+
+/// Selects the clusters of a scene that a camera draws.
 pub const CLUSTERS: Program = Program {
     name: "cull",
-    files: &[
-        INDIRECT,
-        PYRAMID,
-        DECODE,
-        VIEW,
-        INSTANCE,
-        BOUNDS,
-        ENTRY,
-        wgsl!("cull/lod"),
-        wgsl!("cull/queue"),
-        wgsl!("cull/select"),
-        wgsl!("cull/plan"),
-    ],
+    files: &[INDIRECT, PYRAMID, DECODE, VIEW, INSTANCE, BOUNDS, ENTRY, SELECT],
+};
+
+/// Selects those that many lights draw.
+pub const CASTERS: Program = Program {
+    name: "cull_casters",
+    files: &[INDIRECT, PYRAMID, DECODE, VIEWS, INSTANCE, BOUNDS, ENTRY, SELECT],
 };
 
 /// Writes indexed indirect draws for someone else's renderer.
@@ -34,4 +32,4 @@ pub const DRAWS: Program =
 pub const DRAWS_RESOLVE: Program =
     Program { name: "draws_resolve", files: &[wgsl!("cull/draws_resolve")] };
 
-pub(crate) const PROGRAMS: &[Program] = &[CLUSTERS, DRAWS, DRAWS_RESOLVE];
+pub(crate) const PROGRAMS: &[Program] = &[CLUSTERS, CASTERS, DRAWS, DRAWS_RESOLVE];

@@ -45,7 +45,7 @@ impl Program {
 
 /// Every program, in every variant.
 pub fn programs() -> impl Iterator<Item = Program> {
-    let geometry = [depth::PROGRAMS, cull::PROGRAMS, raster::PROGRAMS];
+    let geometry = [depth::PROGRAMS, cull::PROGRAMS];
     let color = [lighting::PROGRAMS, material::PROGRAMS, shade::PROGRAMS, post::PROGRAMS];
-    [geometry.concat(), color.concat()].into_iter().flatten()
+    [geometry.concat(), color.concat()].into_iter().flatten().chain(raster::programs())
 }

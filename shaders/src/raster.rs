@@ -1,39 +1,85 @@
-//! The programs of `driftengine-raster`. Wide ones use 64-bit atomics, and narrow ones do not.
+//! The programs of `driftengine-raster`.
 
 use crate::{
     INDIRECT, Program,
-    cull::{DECODE, ENTRY, INSTANCE, VIEW},
+    cull::{DECODE, ENTRY, INSTANCE, VIEW, VIEWS},
+    material::CUTOUT,
 };
 
+pub(crate) const LOOKS: &str = wgsl!("scene/records");
+pub(crate) const INTERPOLATE: &str = wgsl!("raster/interpolate");
+pub(crate) const FRAGMENT_LAYOUT: &str = wgsl!("raster/fragment_layout");
 const LAYOUT: &str = wgsl!("raster/layout");
+
+/// Empties a buffer of pixels.
+pub const CLEAR: Program =
+    Program { name: "raster", files: &[INDIRECT, VIEW, ENTRY, LAYOUT, wgsl!("raster/clear")] };
+
+/// The programs that draw one kind of surface into one kind of buffer.
+#[derive(Clone, Copy, Debug)]
+pub struct Rasterisers {
+    /// Draws small triangles and queues large ones.
+    pub small: Program,
+    /// Draws the queued ones.
+    pub large: Program,
+}
+
+macro_rules! rasterisers {
+    ($name:literal, $large:expr, $($file:expr),+) => {
+        Rasterisers {
+            small: Program {
+                name: $name,
+                files: &[
+                    INDIRECT, DECODE, INSTANCE, ENTRY, LAYOUT, $($file),+,
+                    wgsl!("raster/vertex"), wgsl!("raster/queue"), wgsl!("raster/small"),
+                ],
+            },
+            large: Program {
+                name: $name,
+                files: &[INDIRECT, DECODE, INSTANCE, ENTRY, LAYOUT, $($file),+, $large],
+            },
+        }
+    };
+}
+
+const TILES: &str = wgsl!("raster/large");
+const EITHER: &str = concat!(wgsl!("raster/large"), wgsl!("raster/hardware"));
+const SOLID: &str = wgsl!("raster/solid");
+const STENCIL: &str =
+    concat!(wgsl!("scene/records"), wgsl!("raster/interpolate"), wgsl!("raster/cutout"));
 const WIDE: &str = wgsl!("raster/wide");
 const NARROW: &str = wgsl!("raster/narrow");
-const SMALL: &str = wgsl!("raster/small");
-const LARGE: &str = wgsl!("raster/large");
+const DEPTHS: &str = wgsl!("raster/depths");
 
-/// Empties the visibility buffer.
-pub const CLEAR: Program =
-    Program { name: "raster", files: &[INDIRECT, VIEW, LAYOUT, wgsl!("raster/clear")] };
+/// Solid surfaces into a visibility buffer, with 64-bit atomics.
+pub const SOLID_WIDE: Rasterisers = rasterisers!("raster", EITHER, VIEW, SOLID, WIDE);
+/// [`SOLID_WIDE`] for the portable tier.
+pub const SOLID_NARROW: Rasterisers = rasterisers!("raster", EITHER, VIEW, SOLID, NARROW);
+/// Alpha-tested surfaces into a visibility buffer, with 64-bit atomics.
+pub const CUTOUT_WIDE: Rasterisers =
+    rasterisers!("raster_cutout", EITHER, VIEW, CUTOUT, STENCIL, WIDE);
+/// [`CUTOUT_WIDE`] for the portable tier.
+pub const CUTOUT_NARROW: Rasterisers =
+    rasterisers!("raster_cutout", EITHER, VIEW, CUTOUT, STENCIL, NARROW);
+/// Blended surfaces into lists of fragments.
+pub const BLENDED: Rasterisers = rasterisers!(
+    "raster_blended",
+    EITHER,
+    VIEW,
+    CUTOUT,
+    STENCIL,
+    FRAGMENT_LAYOUT,
+    wgsl!("raster/fragments")
+);
+/// Solid surfaces into many lights' depth maps.
+pub const SOLID_DEPTHS: Rasterisers = rasterisers!("raster_depths", TILES, VIEWS, SOLID, DEPTHS);
+/// Alpha-tested and blended surfaces into many lights' depth maps.
+pub const CUTOUT_DEPTHS: Rasterisers =
+    rasterisers!("raster_cutout_depths", TILES, VIEWS, CUTOUT, STENCIL, DEPTHS);
 
-/// Draws small triangles and queues large ones.
-pub const SMALL_WIDE: Program = Program {
-    name: "raster",
-    files: &[INDIRECT, DECODE, VIEW, INSTANCE, ENTRY, LAYOUT, SMALL, WIDE],
-};
-
-/// [`SMALL_WIDE`] for the portable tier.
-pub const SMALL_NARROW: Program = Program {
-    name: "raster",
-    files: &[INDIRECT, DECODE, VIEW, INSTANCE, ENTRY, LAYOUT, SMALL, NARROW],
-};
-
-/// Draws the queued large triangles.
-pub const LARGE_WIDE: Program =
-    Program { name: "raster", files: &[INDIRECT, VIEW, LAYOUT, LARGE, WIDE] };
-
-/// [`LARGE_WIDE`] for the portable tier.
-pub const LARGE_NARROW: Program =
-    Program { name: "raster", files: &[INDIRECT, VIEW, LAYOUT, LARGE, NARROW] };
-
-pub(crate) const PROGRAMS: &[Program] =
-    &[CLEAR, SMALL_WIDE, SMALL_NARROW, LARGE_WIDE, LARGE_NARROW];
+pub(crate) fn programs() -> impl Iterator<Item = Program> {
+    [SOLID_WIDE, SOLID_NARROW, CUTOUT_WIDE, CUTOUT_NARROW, BLENDED, SOLID_DEPTHS, CUTOUT_DEPTHS]
+        .into_iter()
+        .flat_map(|Rasterisers { small, large }| [small, large])
+        .chain([CLEAR])
+}

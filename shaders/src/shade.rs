@@ -1,38 +1,54 @@
-//! The programs of `driftengine-shade`, one for each format of the picture.
+//! The programs of `driftengine-shade`, and the lookup of `driftengine-shadow`.
 
 use crate::{
     Program,
     cull::{DECODE, INSTANCE, VIEW},
-    lighting::{ENVIRONMENT, PUNCTUAL},
+    lighting, material, post,
+    raster::{FRAGMENT_LAYOUT, INTERPOLATE, LOOKS},
 };
 
+/// `shadow`, which binds `shadow_depths`. It needs the punctual lights and a `shadow_map` function.
+pub const SHADOW: &str = wgsl!("shadow/lookup");
+
+const LAYOUT: &str = wgsl!("shade/layout");
+
 macro_rules! shade {
-    ($format:literal) => {
+    ($picture:expr) => {
         Program {
             name: "shade",
             files: &[
                 DECODE,
                 VIEW,
                 INSTANCE,
-                ENVIRONMENT,
-                PUNCTUAL,
-                crate::material::CUTOUT,
-                crate::material::SURFACE,
-                wgsl!("scene/records"),
+                LOOKS,
+                INTERPOLATE,
+                FRAGMENT_LAYOUT,
+                material::CUTOUT,
+                material::SURFACE,
+                lighting::ENVIRONMENT,
+                lighting::PUNCTUAL,
+                post::TONE,
+                post::PRESENT,
+                SHADOW,
+                LAYOUT,
                 wgsl!("shade/surface"),
-                wgsl!("shade/display"),
+                wgsl!("shade/layers"),
+                wgsl!("shade/lights"),
                 wgsl!("shade/shade"),
-                wgsl!($format),
+                wgsl!("shade/inspect"),
+                $picture,
             ],
         }
     };
 }
 
-/// Shades to `Rgba8Unorm`, for a screen.
-pub const RGBA8: Program = shade!("shade/rgba8");
-/// Shades to linear `Rgba16Float`.
-pub const RGBA16: Program = shade!("shade/rgba16");
-/// Shades to linear `Rgba32Float`.
-pub const RGBA32: Program = shade!("shade/rgba32");
+/// Lighting and the debug views, to `Rgba8Unorm`, `Rgba16Float` and `Rgba32Float` in that order.
+pub const SHADE: [Program; 3] =
+    [shade!(post::PICTURE_RGBA8), shade!(post::PICTURE_RGBA16), shade!(post::PICTURE_RGBA32)];
+/// Depth and motion vectors as textures.
+pub const MOTION: Program = Program {
+    name: "shade",
+    files: &[DECODE, VIEW, INSTANCE, LOOKS, LAYOUT, wgsl!("shade/motion")],
+};
 
-pub(crate) const PROGRAMS: &[Program] = &[RGBA8, RGBA16, RGBA32];
+pub(crate) const PROGRAMS: &[Program] = &[SHADE[0], SHADE[1], SHADE[2], MOTION];

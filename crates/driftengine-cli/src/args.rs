@@ -27,7 +27,7 @@ pub struct RenderArgs {
     /// A .png (tone-mapped sRGB) or an .exr (linear 32-bit RGB)
     #[arg(short, long, value_name = "OUT", default_value = "render.png")]
     pub output: Output,
-    /// Draw exactly this many frames [default: until the picture is whole]
+    /// Draw exactly this many frames [default: until the picture has settled]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
     pub frames: Option<u32>,
     /// Print one JSON object of counts
@@ -53,7 +53,7 @@ pub struct BenchArgs {
     /// The model
     pub input: PathBuf,
     /// Grids of the model's first mesh: empty, hero, crowd, field, city or million, each with any
-    /// of +portable, +hardware and +no-occlusion [default: the model as it is]
+    /// of +shadows, +portable, +hardware and +no-occlusion [default: the model as it is]
     #[arg(value_name = "RUN")]
     pub runs: Vec<Run>,
     /// Save each run's last frame in this folder
@@ -94,9 +94,9 @@ pub struct ViewArgs {
 #[derive(Args, Clone)]
 #[command(next_help_heading = "Picture")]
 pub struct DrawArgs {
-    /// The picture's size in pixels
-    #[arg(long, value_name = "WxH", default_value = "1920x1080", value_parser = size)]
-    pub size: [u32; 2],
+    /// The picture's size in pixels [default: 1280x720, and 1920x1080 for bench]
+    #[arg(long, value_name = "WxH", value_parser = size)]
+    pub size: Option<[u32; 2]>,
     /// What each pixel shows
     #[arg(long, value_name = "WHAT", default_value = "shaded")]
     pub show: ShowArg,
@@ -106,15 +106,33 @@ pub struct DrawArgs {
     /// Do not cull what is hidden
     #[arg(long)]
     pub no_occlusion: bool,
-    /// Linear R,G,B, or `transparent`
+    /// Draw no shadows
+    #[arg(long)]
+    pub no_shadows: bool,
+    /// Let the environment light surfaces unoccluded, with no bounce light, as is the default
+    #[arg(long)]
+    pub no_gi: bool,
+    /// Take one sample at each pixel's centre
+    #[arg(long)]
+    pub no_anti_aliasing: bool,
+    /// Linear R,G,B, or `transparent` [default: the environment]
     #[arg(long, value_name = "COLOUR", value_parser = background)]
     pub background: Option<Vec4>,
-    /// The direction towards the sun
-    #[arg(long, value_name = "X,Y,Z", value_parser = point, allow_hyphen_values = true)]
+    /// An equirectangular .hdr or .exr, or `none` [default: a sky, with a sun if the file has no lights]
+    #[arg(long, value_name = "FILE", help_heading = "Light")]
+    pub env: Option<PathBuf>,
+    /// Multiply the environment's radiance
+    #[arg(long, value_name = "FACTOR", default_value_t = 1.0, value_parser = not_negative, help_heading = "Light")]
+    pub env_intensity: f64,
+    /// Turn the environment about the up axis
+    #[arg(long, value_name = "DEGREES", default_value_t = 0.0, value_parser = number, allow_hyphen_values = true, help_heading = "Light")]
+    pub env_rotation: f64,
+    /// The direction towards the sun of a file that has no lights
+    #[arg(long, value_name = "X,Y,Z", value_parser = point, allow_hyphen_values = true, help_heading = "Light")]
     pub sun: Option<DVec3>,
-    /// Brighten by this many stops
-    #[arg(long, value_name = "STOPS", default_value_t = 0.0, value_parser = number, allow_hyphen_values = true)]
-    pub exposure: f64,
+    /// A fixed exposure: radiance is multiplied by 2 to this power [default: automatic]
+    #[arg(long, value_name = "STOPS", value_parser = stops, allow_hyphen_values = true, help_heading = "Light")]
+    pub exposure: Option<f64>,
     /// What draws large triangles
     #[arg(long, value_name = "HOW", default_value = "tiles", help_heading = "Device")]
     pub large_triangles: LargeArg,
@@ -164,6 +182,10 @@ fn positive(text: &str) -> Result<f64, String> {
 
 fn not_negative(text: &str) -> Result<f64, String> {
     number_where(text, |number| number >= 0.0, "0 or more")
+}
+
+fn stops(text: &str) -> Result<f64, String> {
+    number_where(text, |stops| stops.abs() <= 40.0, "from -40 to 40")
 }
 
 fn field_of_view(text: &str) -> Result<f64, String> {

@@ -7,7 +7,8 @@ use std::{
 };
 
 use anyhow::{Context, Result};
-use driftengine_gpu::{readback::read_texture, wgpu};
+use driftengine_gpu::{Background, readback::read_texture, wgpu};
+use glam::Vec4;
 use image::{DynamicImage, ImageBuffer, ImageFormat, Pixel};
 
 use crate::stage::Stage;
@@ -47,7 +48,7 @@ impl Output {
 
     pub fn save(&self, stage: &Stage) -> Result<()> {
         let (device, queue, target) = (&stage.gpu.device, &stage.gpu.queue, &stage.target);
-        let opaque = stage.viewport.settings.look.background.w == 1.0;
+        let opaque = stage.viewport.settings.background != Background::Color(Vec4::ZERO);
         let picture = match self.format {
             ImageFormat::Png => {
                 let rgba =

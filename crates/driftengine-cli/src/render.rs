@@ -1,33 +1,21 @@
 //! `drift render`.
 
 use anyhow::{Context, Result};
+use driftengine_gpu::{Camera, FrameStats, RenderError, STILL_SAMPLES};
+use indicatif::{ProgressBar, ProgressFinish};
 
-use crate::{
-    args::RenderArgs,
-    framing::Shot,
-    info,
-    input::{Input, with_spinner},
-    print,
-    stage::Stage,
-};
+use crate::{args::RenderArgs, framing::Shot, info, input::Input, print, stage::Stage};
 
 pub fn run(args: &RenderArgs) -> Result<()> {
     let input = args.input.as_deref().map_or_else(|| Ok(Input::demo()), Input::load)?;
     let named = || input.name.clone();
-    let shot = Shot::new(&input.model, &args.view, args.draw.size).with_context(named)?;
-    let mut stage = Stage::new(&args.draw, args.output.texture_format())?;
+    let size = args.draw.size.unwrap_or([1280, 720]);
+    let shot = Shot::new(&input.model, &args.view, size).with_context(named)?;
+    let mut stage = Stage::new(&args.draw, size, args.output.texture_format())?;
     stage.light_for(&shot, &args.draw);
     input.add_to(&mut stage.renderer)?;
 
-    let Stage { renderer, viewport, target, .. } = &mut stage;
-    let draw = || match args.frames {
-        None => renderer.render_still(viewport, &shot.camera, target),
-        Some(frames) => {
-            let mut frame = || renderer.render_and_wait(viewport, &shot.camera, target);
-            (1..frames).try_fold(frame()?, |_, _| frame())
-        }
-    };
-    let stats = with_spinner("drawing".into(), draw).with_context(named)?;
+    let stats = draw(&mut stage, &shot.camera, args.frames).with_context(named)?;
     if stats.overflowed {
         eprintln!("warning: the picture is not whole yet; it needs more --frames");
     }
@@ -46,4 +34,24 @@ pub fn run(args: &RenderArgs) -> Result<()> {
         print(facts)?;
     }
     Ok(())
+}
+
+/// Draws `frames` frames, or until the picture has settled.
+fn draw(
+    stage: &mut Stage,
+    camera: &Camera,
+    frames: Option<u32>,
+) -> Result<FrameStats, RenderError> {
+    let Stage { renderer, viewport, target, .. } = stage;
+    let expected = frames.unwrap_or(STILL_SAMPLES);
+    let bar = ProgressBar::new(expected.into()).with_finish(ProgressFinish::AndClear);
+    for frame in 1..=expected {
+        let stats = renderer.render_and_wait(viewport, camera, target)?;
+        if frames.map_or(viewport.is_settled(), |frames| frame == frames) {
+            return Ok(stats);
+        }
+        bar.inc(1);
+    }
+    // A queue had to grow, which started the mean again.
+    renderer.render_still(viewport, camera, target)
 }

@@ -108,7 +108,11 @@ impl OrientedBox {
             Phase::Late => Some(now),
         };
         match seen {
-            Some(seen) if pyramid.hides(seen.low, seen.high, seen.nearest) => Seen::Hidden,
+            Some(seen)
+                if pyramid.hides(view.origin + seen.low, view.origin + seen.high, seen.nearest) =>
+            {
+                Seen::Hidden
+            }
             _ => Seen::Visible,
         }
     }

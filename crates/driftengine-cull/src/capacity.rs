@@ -2,7 +2,7 @@
 
 use std::array::from_fn;
 
-use crate::layout::{Counters, Entry, HIDDEN_INSTANCES, Label, QUEUES};
+use crate::layout::{BLENDS, CUTOUTS, Counters, Entry, HIDDEN_INSTANCES, Label, QUEUES, Surfaces};
 
 /// The visibility buffer has 25 bits for a label.
 const MOST_LABELS: u64 = 1 << 25;
@@ -18,6 +18,17 @@ pub struct SceneTotals {
     pub instances: u32,
     /// Clusters at all levels of detail, over all instances.
     pub clusters: u64,
+}
+
+impl SceneTotals {
+    /// The totals for drawing it from several views at once, of which few see any one instance.
+    #[must_use]
+    pub fn times(self, views: u32) -> Self {
+        Self {
+            instances: self.instances * views.min(2),
+            clusters: self.clusters * u64::from(views),
+        }
+    }
 }
 
 /// The lengths of `N` queues that share a buffer.
@@ -72,7 +83,7 @@ impl<const N: usize> Lengths<N> {
 pub struct Capacity {
     /// Entries in each queue.
     pub queues: Lengths<{ QUEUES as usize }>,
-    /// The length of the table of labels: a power of two, and at least 2.
+    /// The length of the table of labels: a power of two. 1 is for lights, which need none.
     pub labels: u32,
 }
 
@@ -95,6 +106,7 @@ impl Capacity {
     pub fn fit(
         &mut self,
         scene: SceneTotals,
+        surfaces: &[Surfaces],
         counters: &Counters,
         first_guess: Option<u32>,
         limit: u64,
@@ -102,9 +114,15 @@ impl Capacity {
         let ample = u64::from(scene.instances / 2 + (1 << 18)).min(scene.clusters) as u32;
         let mut guess = [first_guess.unwrap_or(ample); QUEUES as usize];
         guess[HIDDEN_INSTANCES as usize] = first_guess.unwrap_or(scene.instances);
+        for (kind, queue) in [(Surfaces::Cutout, CUTOUTS), (Surfaces::Blended, BLENDS)] {
+            guess[queue as usize] *= u32::from(surfaces.contains(&kind));
+        }
         let entry_bytes = [size_of::<Entry>() as u32; QUEUES as usize];
         let load = self.queues.fit(guess, counters.demand(), entry_bytes, limit);
 
+        if self.labels == 1 {
+            return load;
+        }
         // At most half full, a search for a free label is short.
         let wanted = counters.clusters() * 2;
         let roomy = wanted.max(u64::from(guess[0]) * 2).max(LEAST_LABELS).next_power_of_two();

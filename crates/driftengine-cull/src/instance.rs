@@ -131,13 +131,7 @@ impl SceneData<'_> {
 
     /// An instance as the camera sees it.
     pub fn place(&self, view: &View, index: u32) -> Placed {
-        let Instance { x_axis, y_axis, z_axis, cell, shape } = self.instances[index as usize];
-        Placed {
-            axes: Mat3::from_cols(x_axis.truncate(), y_axis.truncate(), z_axis.truncate()),
-            translation: view.relative_position(cell, Vec3::new(x_axis.w, y_axis.w, z_axis.w)),
-            shape: shape & !MIRRORED,
-            mirrored: shape >= MIRRORED,
-        }
+        Placed::new(view, &self.instances[index as usize])
     }
 
     /// The address of a cluster's material, with [`TWO_SIDED`], [`BLENDED`] and [`MASKED`].
@@ -161,6 +155,17 @@ pub struct Placed {
 }
 
 impl Placed {
+    /// An instance as the camera sees it.
+    pub fn new(view: &View, instance: &Instance) -> Self {
+        let Instance { x_axis, y_axis, z_axis, cell, shape } = *instance;
+        Self {
+            axes: Mat3::from_cols(x_axis.truncate(), y_axis.truncate(), z_axis.truncate()),
+            translation: view.relative_position(cell, Vec3::new(x_axis.w, y_axis.w, z_axis.w)),
+            shape: shape & !MIRRORED,
+            mirrored: shape >= MIRRORED,
+        }
+    }
+
     /// A point of the mesh, from the camera.
     pub fn point(&self, point: Vec3) -> Vec3 {
         let Mat3 { x_axis, y_axis, z_axis } = self.axes;

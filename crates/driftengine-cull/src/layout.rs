@@ -16,21 +16,50 @@ pub const GROUPS: u32 = 1;
 pub const HIDDEN_INSTANCES: u32 = 2;
 /// The queue of clusters for the late phase to test again.
 pub const HIDDEN_CLUSTERS: u32 = 3;
-/// The first queue of clusters to draw; there is one for each size class.
+/// The first queue of solid clusters to draw; there is one for each size class.
 pub const DRAWS: u32 = 4;
 /// Clusters of at most 128, 64, 32 and 16 triangles and vertices.
 pub const SIZE_CLASSES: u32 = 4;
 /// The clusters of the first size class that a workgroup of the rasteriser takes.
 pub const GROUP_CLUSTERS: u32 = 2;
+/// The queue of alpha-tested clusters to draw, and for a light the blended ones too.
+pub const CUTOUTS: u32 = DRAWS + SIZE_CLASSES;
+/// The queue of blended clusters to draw.
+pub const BLENDS: u32 = CUTOUTS + 1;
 /// The number of queues.
-pub const QUEUES: u32 = DRAWS + SIZE_CLASSES;
+pub const QUEUES: u32 = BLENDS + 1;
+/// Where the view's number starts in [`Entry::count`].
+pub const VIEW_SHIFT: u32 = 8;
+/// The number of [`Batch`]es: three for each kind of surface.
+pub const BATCHES: u32 = 9;
 
-/// The [`Batch`] of everything drawn in a frame. Each phase's is at the phase's number.
+/// In place of a phase's number, the whole frame.
 pub const BOTH_PHASES: u32 = 2;
 /// The label of a cluster that found no room in the table, and is not drawn.
 pub const NO_LABEL: u32 = u32::MAX;
 /// The places that a cluster tries in the table of labels.
 pub const LABEL_PROBES: u32 = 32;
+
+/// The kinds of surface, each of which has its own rasteriser.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Surfaces {
+    /// Those in [`DRAWS`].
+    Solid,
+    /// Those in [`CUTOUTS`].
+    Cutout,
+    /// Those in [`BLENDS`].
+    Blended,
+}
+
+impl Surfaces {
+    /// Every kind.
+    pub const ALL: [Self; 3] = [Self::Solid, Self::Cutout, Self::Blended];
+
+    /// The number of their [`Batch`] for a phase's number or [`BOTH_PHASES`].
+    pub fn batch(self, phase: u32) -> u32 {
+        3 * self as u32 + phase
+    }
+}
 
 /// One entry of any queue.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Pod, Zeroable)]
@@ -40,7 +69,7 @@ pub struct Entry {
     pub instance: u32,
     /// The first group or cluster in the pool.
     pub address: u32,
-    /// How many follow one another there. The bits above the low eight are free for a view index.
+    /// How many follow one another there. The view's number is above [`VIEW_SHIFT`].
     pub count: u32,
     /// In [`GROUPS`] the group's address, and in [`DRAWS`] the cluster's label.
     pub link: u32,

@@ -5,15 +5,17 @@ use driftengine_pass::{
     buffer::{self, TooLarge},
     pick, wgpu,
 };
+use driftengine_shaders::Program;
 use glam::UVec4;
 
 use crate::{
     Phase, View,
     capacity::Capacity,
     layout::{
-        Batch, Counters, DRAWS, ENTRY_ITEMS, Entry, GROUPS, HIDDEN_CLUSTERS, Label, Queues, RUNS,
-        WORKGROUP,
+        BATCHES, Batch, Counters, DRAWS, ENTRY_ITEMS, Entry, GROUPS, HIDDEN_CLUSTERS,
+        HIDDEN_INSTANCES, Label, Queues, RUNS, WORKGROUP,
     },
+    view::MAX_VIEWS,
 };
 
 /// Enough workgroups to fill a large GPU. They stride over longer queues.
@@ -23,6 +25,8 @@ const MOST_GROUPS: u32 = 1024;
 #[derive(Clone, Debug)]
 pub struct CullPass {
     device: wgpu::Device,
+    /// The name of the views' uniform.
+    views: &'static str,
     begin_frame: Kernel,
     select_instances: Kernel,
     select_groups: Kernel,
@@ -45,16 +49,17 @@ pub struct CullInputs<'a> {
 /// One view's queues.
 #[derive(Debug)]
 pub struct Cull {
-    /// The [`View`], as a uniform.
+    /// The [`View`]s, as a uniform.
     pub view: wgpu::Buffer,
     /// Every queue's [`Entry`]s.
     pub entries: wgpu::Buffer,
-    /// Three [`Batch`]es: the early phase's, the late one's, and both together.
+    /// The [`Batch`]es, as [`Surfaces::batch`](crate::layout::Surfaces::batch) numbers them.
     pub plan: wgpu::Buffer,
     /// The table of [`Label`]s.
     pub labels: wgpu::Buffer,
     /// The frame's [`Counters`].
     pub counters: wgpu::Buffer,
+    views: u32,
     queues: Queues,
     queues_uniform: wgpu::Buffer,
     begin_frame: BoundKernel,
@@ -62,11 +67,21 @@ pub struct Cull {
 }
 
 impl CullPass {
-    /// Compiles the kernels, which need only WebGPU's defaults.
+    /// Compiles the kernels for one camera. They need only WebGPU's defaults.
     pub fn new(device: &wgpu::Device) -> Self {
-        let shader = Shader::new(device, driftengine_shaders::cull::CLUSTERS);
+        Self::compile(device, driftengine_shaders::cull::CLUSTERS, "view")
+    }
+
+    /// Compiles the kernels for up to [`MAX_VIEWS`] lights' views at once.
+    pub fn for_lights(device: &wgpu::Device) -> Self {
+        Self::compile(device, driftengine_shaders::cull::CASTERS, "views")
+    }
+
+    fn compile(device: &wgpu::Device, program: Program, views: &'static str) -> Self {
+        let shader = Shader::new(device, program);
         Self {
             device: device.clone(),
+            views,
             begin_frame: Kernel::new(&shader, "begin_frame"),
             select_instances: Kernel::new(&shader, "select_instances"),
             select_groups: Kernel::new(&shader, "select_groups"),
@@ -87,15 +102,19 @@ impl CullPass {
         let label_shift = 32 - capacity.labels.ilog2();
         let queues = Queues { spans, instances: 0, label_shift, padding: [0; 2] };
         let queues_uniform = buffer::uniform(device, "queues", &queues);
-        let view = buffer::uniform(device, "view", &<View as bytemuck::Zeroable>::zeroed());
+        let view = buffer::uniform(
+            device,
+            "view",
+            &[<View as bytemuck::Zeroable>::zeroed(); MAX_VIEWS as usize],
+        );
         let entries = buffer::array::<Entry>(device, "work queues", end)?;
         let labels = buffer::array::<Label>(device, "labels", capacity.labels)?;
-        let plan = buffer::array::<Batch>(device, "plan", 3)?;
+        let plan = buffer::array::<Batch>(device, "plan", BATCHES)?;
         let counters = buffer::array::<Counters>(device, "counters", 1)?;
 
         let bind = |kernel: &Kernel, phase: Phase, names: &[&[&str]]| {
             let buffers = [
-                ("view", &view),
+                (self.views, &view),
                 ("phase", &self.phases[phase as usize]),
                 ("queues", &queues_uniform),
                 ("pyramid", inputs.pyramid),
@@ -108,7 +127,7 @@ impl CullPass {
             ];
             kernel.bind(&pick(&buffers, &names.concat()))
         };
-        let scene: &[&str] = &["view", "pool", "instances"];
+        let scene: &[&str] = &[self.views, "pool", "instances"];
         let work: &[&str] = &["queues", "counters", "entries", "labels"];
         let phases = [Phase::Early, Phase::Late].map(|phase| {
             [
@@ -125,6 +144,7 @@ impl CullPass {
             plan,
             labels,
             counters,
+            views: 0,
             queues,
             queues_uniform,
             begin_frame,
@@ -134,9 +154,10 @@ impl CullPass {
 }
 
 impl Cull {
-    /// Sets the camera, and the number of instance slots, for the next submission.
-    pub fn update(&mut self, queue: &wgpu::Queue, view: &View, instances: u32) {
-        queue.write_buffer(&self.view, 0, bytemuck::bytes_of(view));
+    /// Sets the views, and the number of instance slots, for the next submission.
+    pub fn update(&mut self, queue: &wgpu::Queue, views: &[View], instances: u32) {
+        queue.write_buffer(&self.view, 0, bytemuck::cast_slice(views));
+        self.views = views.len() as u32;
         if self.queues.instances != instances {
             self.queues.instances = instances;
             queue.write_buffer(&self.queues_uniform, 0, bytemuck::bytes_of(&self.queues));
@@ -156,7 +177,12 @@ impl Cull {
             self.begin_frame.dispatch(pass, groups(length(DRAWS)));
         }
         let [instances, runs, clusters, end_phase] = &self.phases[phase as usize];
-        instances.dispatch(pass, groups(self.queues.instances));
+        match phase {
+            Phase::Early => {
+                instances.dispatch_grid(pass, groups(self.queues.instances), self.views)
+            }
+            Phase::Late => instances.dispatch(pass, groups(length(HIDDEN_INSTANCES))),
+        }
         runs.dispatch(pass, groups(length(RUNS) * ENTRY_ITEMS));
         clusters.dispatch(pass, groups(length(GROUPS) * ENTRY_ITEMS + length(HIDDEN_CLUSTERS)));
         end_phase.dispatch(pass, 1);

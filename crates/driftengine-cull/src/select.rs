@@ -7,12 +7,15 @@ use glam::Vec3;
 use crate::{
     Phase, View,
     bounds::{OrientedBox, Seen},
-    instance::{NO_SHAPE, Placed, SceneData, Shape, TWO_SIDED},
-    layout::{DRAWS, ENTRY_ITEMS, Entry, GROUPS, HIDDEN_CLUSTERS, HIDDEN_INSTANCES, QUEUES, RUNS},
+    instance::{BLENDED, MASKED, NO_SHAPE, Placed, SceneData, Shape, TWO_SIDED},
+    layout::{
+        BLENDS, CUTOUTS, DRAWS, ENTRY_ITEMS, Entry, GROUPS, HIDDEN_CLUSTERS, HIDDEN_INSTANCES,
+        QUEUES, RUNS,
+    },
     lod::{faces_away, group_run, needs_detail, padded_radius},
 };
 
-/// The queues after a phase, with no limit on their lengths and no labels.
+/// One view's queues after a phase, with no limit on their lengths and no labels.
 #[derive(Clone, Debug, Default)]
 pub struct Selection {
     /// The entries of each queue.
@@ -80,11 +83,18 @@ impl Selector<'_> {
         ));
     }
 
-    fn draw(&mut self, instance: u32, address: u32, header: &Cluster) {
+    fn draw(&mut self, instance: u32, placed: &Placed, address: u32, header: &Cluster) {
         let lanes = header.triangles().max(header.vertices());
-        let size_class = [64, 32, 16].iter().filter(|&&most| lanes <= most).count() as u32;
+        let material = self.scene.material(placed, header);
+        let queue = if material & BLENDED != 0 && self.view.light == 0 {
+            BLENDS
+        } else if material & (MASKED | BLENDED) != 0 {
+            CUTOUTS
+        } else {
+            DRAWS + [64, 32, 16].iter().filter(|&&most| lanes <= most).count() as u32
+        };
         self.out.triangles += header.triangles();
-        self.append(DRAWS + size_class, Entry { instance, address, count: 1, link: 0 });
+        self.append(queue, Entry { instance, address, count: 1, link: 0 });
     }
 
     fn test(&self, placed: &Placed, center: Vec3, half_extent: Vec3) -> Seen {
@@ -121,7 +131,7 @@ impl Selector<'_> {
         if let [group] = groups[run.start as usize..run.end as usize]
             && group.cluster_count() == 1
         {
-            return self.draw(instance, group.clusters, &self.scene.load(group.clusters));
+            return self.draw(instance, &placed, group.clusters, &self.scene.load(group.clusters));
         }
         let address = shape.groups + run.start * GROUP_BLOCKS;
         self.append(RUNS, Entry { instance, address, count: run.end - run.start, link: 0 });
@@ -152,12 +162,13 @@ impl Selector<'_> {
             if !needs(group) || (finer != NO_GROUP && needs(groups + finer * GROUP_BLOCKS)) {
                 return;
             }
-            if scene.material(&placed, &header) < TWO_SIDED && faces_away(view, &placed, &header) {
+            let one_sided = view.light == 0 && scene.material(&placed, &header) < TWO_SIDED;
+            if one_sided && faces_away(view, &placed, &header) {
                 return;
             }
         }
         match self.test(&placed, header.center(), header.half_extent()) {
-            Seen::Visible => self.draw(instance, address, &header),
+            Seen::Visible => self.draw(instance, &placed, address, &header),
             seen => self.retry(seen, HIDDEN_CLUSTERS, instance, address),
         }
     }

@@ -2,10 +2,13 @@
 
 use bytemuck::{Pod, Zeroable};
 use driftengine_depth::{Camera, CameraError, GridPosition};
-use glam::{DMat4, DVec2, DVec3, DVec4, IVec3, Mat4, UVec2, Vec3, Vec4, Vec4Swizzles};
+use glam::{DMat4, DVec2, DVec3, DVec4, IVec3, Mat4, UVec2, Vec2, Vec3, Vec4, Vec4Swizzles};
 
 /// The most pixels along a side of a view.
 pub const MAX_SIDE: u32 = 16_384;
+
+/// The most views that one pass draws for.
+pub const MAX_VIEWS: u32 = 64;
 
 /// A few units in the last place of an `f32`.
 const ROUNDING: f64 = 1.0 / (1 << 21) as f64;
@@ -58,6 +61,12 @@ pub struct View {
     pub corner_tangent: f32,
     /// How far a sample may lie from its pixel's centre, along each axis: 0.5 covers any MSAA.
     pub sample_reach: f32,
+    /// The width of the buffer that it is drawn into.
+    pub pitch: u32,
+    /// Its first pixel in that buffer.
+    pub origin: UVec2,
+    /// 1 if it is a light's, for which both sides of every surface count.
+    pub light: u32,
     /// Unused.
     pub padding: [u32; 3],
 }
@@ -103,6 +112,9 @@ impl View {
             mirrored: u32::from(clip.determinant() < 0.0),
             occlusion: 0,
             sample_reach: 0.0,
+            pitch: size.x,
+            origin: UVec2::ZERO,
+            light: 0,
             padding: [0; 3],
         })
     }
@@ -115,6 +127,21 @@ impl View {
             self.previous_screen_from_relative = previous.screen_from_relative * moved;
         }
         Self { occlusion: 1, ..self }
+    }
+
+    /// Makes it a light's, drawn at `origin` in a buffer `pitch` wide.
+    #[must_use]
+    pub fn of_light(self, origin: UVec2, pitch: u32) -> Self {
+        Self { origin, pitch, light: 1, ..self }
+    }
+
+    /// Moves the picture by some pixels.
+    #[must_use]
+    pub fn jittered(mut self, jitter: Vec2) -> Self {
+        let shift = Mat4::from_translation(jitter.extend(0.0));
+        self.screen_from_relative = shift * self.screen_from_relative;
+        self.previous_screen_from_relative = shift * self.previous_screen_from_relative;
+        self
     }
 
     /// A point of the world, from the camera.

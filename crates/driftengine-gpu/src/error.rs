@@ -1,11 +1,13 @@
 //! Why a frame was not drawn.
 
 use driftengine_cull::ViewError;
-use driftengine_depth::PyramidError;
 use driftengine_pass::{buffer::TooLarge, readback::ReadbackError};
-use driftengine_shade::TargetError;
+use driftengine_post::{PostError, SettingsError, TargetError};
+use driftengine_raster::DrawingError;
+use driftengine_shade::lights::LightsError;
+use driftengine_shadow::ShadowError;
 
-/// Why a frame was not drawn. Nothing was recorded, and the renderer is still usable.
+/// Why a frame was not drawn. The renderer is still usable.
 #[derive(Debug, thiserror::Error)]
 pub enum RenderError {
     /// The camera, the size or the LOD error is not usable.
@@ -14,12 +16,24 @@ pub enum RenderError {
     /// The target cannot take a picture.
     #[error(transparent)]
     Target(#[from] TargetError),
-    /// The picture is too large for the device.
+    /// The exposure, background or time step is out of range.
+    #[error(transparent)]
+    Settings(#[from] SettingsError),
+    /// The picture could not be anti-aliased or exposed.
+    #[error(transparent)]
+    Post(#[from] PostError),
+    /// The shadows could not be drawn.
+    #[error(transparent)]
+    Shadows(#[from] ShadowError),
+    /// The lights could not be drawn.
+    #[error(transparent)]
+    Lights(#[from] LightsError),
+    /// The scene is too large for the device.
     #[error(transparent)]
     TooLarge(#[from] TooLarge),
-    /// The depth pyramid could not be made.
+    /// The picture is too large for the device.
     #[error(transparent)]
-    Pyramid(#[from] PyramidError),
+    Drawing(#[from] DrawingError),
     /// The device failed while a still was waited for.
     #[error(transparent)]
     Device(#[from] ReadbackError),

@@ -1,79 +1,194 @@
-//! The passes that fill one view's visibility buffer, in order.
+//! The passes of a frame, in order.
 
-use driftengine_cull::{Cull, CullInputs, CullPass, Phase, View, capacity::Capacity};
-use driftengine_depth::{GpuPyramid, PyramidPass, PyramidSource};
+use driftengine_cull::View;
+use driftengine_depth::Camera;
+use driftengine_lighting::GpuEnvironment;
 use driftengine_pass::{Recorder, wgpu};
-use driftengine_raster::{
-    Raster, RasterInputs, RasterOptions, RasterPass, capacity::LargeCapacity, visibility_buffer,
+use driftengine_post::{PictureFormat, Plan, PostInputs, PostPass, Step};
+use driftengine_raster::{Drawing, DrawingOptions, DrawingPass, Subject, Writes};
+use driftengine_scene::{Scene, SceneBuffers, SceneLight};
+use driftengine_shade::{
+    Previous, Shade, ShadeInputs, ShadePass, Shading, Show, lights::punctual_lights,
 };
-use driftengine_scene::SceneBuffers;
-use glam::UVec2;
+use driftengine_shadow::Shadows;
+use glam::{UVec2, Vec2, Vec4};
 
-use crate::RenderError;
+use crate::{
+    Background, Outputs, RenderError, Settings,
+    viewport::{Content, State},
+};
 
-/// What a [`Frame`] was made for. When any of it changes, it is made again.
-#[derive(Clone, Debug, PartialEq)]
-pub(crate) struct FrameKey {
-    pub(crate) size: UVec2,
-    pub(crate) scene: SceneBuffers,
-    pub(crate) raster: RasterOptions,
-    pub(crate) capacity: Capacity,
-    pub(crate) large: LargeCapacity,
+/// The pipelines of one device.
+#[derive(Debug)]
+pub(crate) struct Passes {
+    pub(crate) device: wgpu::Device,
+    pub(crate) queue: wgpu::Queue,
+    pub(crate) drawing: DrawingPass,
+    pub(crate) shade: ShadePass,
+    pub(crate) post: PostPass,
 }
 
-pub(crate) struct Frame {
-    pub(crate) key: FrameKey,
-    pub(crate) visibility: wgpu::Buffer,
-    pub(crate) cull: Cull,
-    pub(crate) raster: Raster,
-    pyramid: GpuPyramid,
-    /// The view that the pyramid was last built from.
-    previous: Option<View>,
+/// What a frame is drawn from, and into.
+pub(crate) struct Frame<'a> {
+    pub(crate) passes: &'a Passes,
+    pub(crate) scene: &'a Scene,
+    pub(crate) buffers: &'a SceneBuffers,
+    pub(crate) environment: &'a GpuEnvironment,
+    pub(crate) environment_version: u64,
+    pub(crate) settings: Settings,
+    pub(crate) camera: &'a Camera,
+    pub(crate) target: &'a wgpu::Texture,
 }
 
-impl Frame {
-    pub(crate) fn new(
-        device: &wgpu::Device,
-        (pyramid, cull, raster): (&PyramidPass, &CullPass, &RasterPass),
-        key: FrameKey,
-    ) -> Result<Self, RenderError> {
-        let (size, SceneBuffers { pool, instances, .. }) = (key.size, &key.scene);
-        let visibility = visibility_buffer(device, size)?;
-        let pyramid =
-            pyramid.prepare(PyramidSource::Buffer { buffer: &visibility, size, stride: 2 })?;
-        let inputs = CullInputs { pool, instances, pyramid: pyramid.buffer() };
-        let cull = cull.prepare(inputs, &key.capacity)?;
-        let inputs = RasterInputs { pool, instances, cull: &cull, visibility: &visibility, size };
-        let raster = raster.prepare(inputs, &key.large)?;
-        Ok(Self { key, visibility, cull, raster, pyramid, previous: None })
+impl Passes {
+    pub(crate) fn new_state(&self) -> State {
+        State {
+            drawing: Drawing::default(),
+            shadows: None,
+            shade: Shade::new(&self.device),
+            post: self.post.prepare(),
+            outputs: None,
+            last: None,
+        }
+    }
+}
+
+impl Frame<'_> {
+    pub(crate) fn record(
+        &self,
+        recorder: &mut Recorder<'_>,
+        state: &mut State,
+    ) -> Result<(), RenderError> {
+        let Passes { device, queue, .. } = self.passes;
+        let (settings, size) =
+            (self.settings, UVec2::new(self.target.width(), self.target.height()));
+        PictureFormat::of(self.target)?;
+        settings.post().check()?;
+        View::new(self.camera, size, settings.lod_error)?;
+        let content = Content {
+            view: View::new(self.camera, size, state.drawing.lod_error(settings.lod_error))?,
+            settings: Settings { time_step: 0.0, ..settings },
+            scene_version: self.scene.version(),
+            environment_version: self.environment_version,
+        };
+        let changed = state.last.is_none_or(|(last, _)| last != content)
+            || state.stats().is_some_and(|stats| stats.overflowed);
+        let plan = || state.post.plan(&settings.post(), self.target, changed);
+        let plan = settings.is_staged().then(plan).transpose()?;
+
+        let draws = plan.is_none_or(|plan| plan.step() != Step::Repeat);
+        if draws {
+            self.prepare(state, &content.view, plan.map_or(Vec2::ZERO, |plan| plan.jitter()))?;
+            state.drawing.record(queue, recorder);
+            state.shadows.iter_mut().for_each(|shadows| shadows.record(queue, recorder));
+            self.shade(recorder, state, plan)?;
+        }
+        if let (Some(plan), Some(Outputs { color, depth, motion, .. })) = (plan, &state.outputs) {
+            let inputs = PostInputs { color, depth: Some(depth), motion: Some(motion) };
+            self.passes.post.record(
+                queue,
+                recorder,
+                &mut state.post,
+                &plan,
+                inputs,
+                self.target,
+            )?;
+        }
+        if draws {
+            state.drawing.end_frame(device, recorder.encoder());
+            state
+                .shadows
+                .iter_mut()
+                .for_each(|shadows| shadows.end_frame(device, recorder.encoder()));
+        }
+        state.last = Some((content, Previous { view: content.view, upload: self.buffers.upload }));
+        Ok(())
     }
 
-    pub(crate) fn update(
-        &mut self,
-        queue: &wgpu::Queue,
-        mut view: View,
-        instances: u32,
-        occlusion: bool,
-    ) {
-        if occlusion {
-            view = view.with_occlusion(self.previous.as_ref());
-            self.previous = Some(view);
+    /// Makes and fills all that the frame binds.
+    fn prepare(&self, state: &mut State, steady: &View, jitter: Vec2) -> Result<(), RenderError> {
+        let Self {
+            passes: Passes { device, queue, drawing, .. }, scene, buffers, settings, ..
+        } = *self;
+        let (view, lit) = (steady.jittered(jitter), settings.show == Show::Shaded);
+        let lod_error = state.drawing.lod_error(settings.lod_error);
+        let subject = Subject { scene, buffers, views: &[view], lod_error, size: view.size };
+        let options = DrawingOptions {
+            writes: if settings.show == Show::Overdraw { Writes::Counts } else { Writes::Ids },
+            large: settings.large_triangles,
+            occlusion: settings.occlusion,
+            queue_length: settings.queue_length,
+        };
+        state.drawing.prepare(drawing, subject, options)?;
+
+        let mut lights: Vec<SceneLight> = scene.lights().map(|(_, &light)| light).collect();
+        lights.extend(settings.default_sun.filter(|_| lights.is_empty()).map(SceneLight::from));
+        match settings.shadows.filter(|_| lit) {
+            None => state.shadows = None,
+            Some(wanted) => {
+                let shadows = state.shadows.get_or_insert_default();
+                shadows.prepare(drawing, &wanted, (self.camera, subject, options), &lights)?;
+            }
         }
-        self.cull.update(queue, &view, instances);
+        let plan = state.shadows.as_ref().and_then(Shadows::plan);
+        let (light_maps, maps) =
+            plan.map(|plan| (&*plan.light_maps, &*plan.maps)).unwrap_or_default();
+        let lights = punctual_lights(&lights, self.camera.position, light_maps)?;
+
+        let previous = state.last.map(|(_, previous)| previous);
+        let previous = previous.unwrap_or(Previous { view: *steady, upload: buffers.upload });
+        let staged = settings.is_staged();
+        let shading = Shading {
+            show: settings.show as u32,
+            shows_environment: u32::from(settings.background == Background::Environment),
+            grey_distance: settings.grey_distance,
+            background: if staged { Vec4::ZERO } else { settings.post().background },
+            exposure: settings.exposure.multiplier(),
+            ..Shading::new(&view, jitter, &previous)
+        };
+        state.shade.update(device, queue, shading, (&lights, maps))?;
+        state.outputs.take_if(|outputs| !staged || outputs.color.size() != self.target.size());
+        if staged {
+            state.outputs.get_or_insert_with(|| Outputs::new(device, view.size)).jitter = jitter;
+        }
+        Ok(())
     }
 
-    pub(crate) fn record(&self, recorder: &mut Recorder<'_>, occlusion: bool) {
-        let pass = recorder.compute("visibility/early_cull");
-        self.raster.clear(pass);
-        self.cull.record(pass, Phase::Early);
-        self.raster.record(recorder, Phase::Early);
-        if occlusion {
-            // The next frame guesses from this pyramid too. All that is seen passes it, so a
-            // second one after the late phase would gain little.
-            self.pyramid.record(recorder.compute("visibility/pyramid"));
-            self.cull.record(recorder.compute("visibility/late_cull"), Phase::Late);
-            self.raster.record(recorder, Phase::Late);
+    fn shade(
+        &self,
+        recorder: &mut Recorder<'_>,
+        state: &mut State,
+        plan: Option<Plan>,
+    ) -> Result<(), RenderError> {
+        let Some(drawn) = state.drawing.frame() else { return Ok(()) };
+        let inputs = ShadeInputs {
+            scene: self.buffers,
+            features: self.scene.features(),
+            view: &drawn.cull.view,
+            size: UVec2::new(self.target.width(), self.target.height()),
+            visibility: &drawn.visibility,
+            fragments: drawn.fragments.as_ref(),
+            labels: &drawn.cull.labels,
+            shadows: state.shadows.as_ref().and_then(Shadows::depths),
+            environment: self.environment,
+        };
+        let (pass, shade) = (&self.passes.shade, &state.shade);
+        let Some((plan, outputs)) = plan.zip(state.outputs.as_ref()) else {
+            let picture = state.post.bypass().picture(self.target)?;
+            pass.record(recorder, shade, &inputs, (&picture.view, picture.format));
+            picture.finish(recorder);
+            return Ok(());
+        };
+        let view = |texture: &wgpu::Texture| texture.create_view(&Default::default());
+        pass.record(recorder, shade, &inputs, (&view(&outputs.color), PictureFormat::Rgba32));
+        if self.settings.outputs || plan.reads_depth() || plan.reads_motion() {
+            pass.record_motion(
+                recorder,
+                shade,
+                &inputs,
+                [&view(&outputs.depth), &view(&outputs.motion)],
+            );
         }
-        self.raster.resolve(recorder);
+        Ok(())
     }
 }

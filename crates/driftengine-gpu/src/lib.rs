@@ -28,27 +28,35 @@
 //! queue.submit([encoder.finish()]);
 //!
 //! let pixels = readback::read_texture::<[u8; 4]>(&device, &queue, &target)?;
-//! assert!(pixels[32 * 64 + 32][0] > pixels[0][0]);
+//! assert!(pixels[32 * 64 + 32][0] > pixels[63 * 64][0]);
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod environment;
 mod error;
 mod frame;
+mod outputs;
 mod renderer;
+mod settings;
 mod viewport;
 
 pub use driftengine_cluster::{BakeError, ClusterMesh};
 pub use driftengine_depth::{Camera, Projection};
+pub use driftengine_lighting::{EnvironmentSettings, Panorama};
 pub use driftengine_model as model;
 pub use driftengine_pass::{
     Detail, DeviceError, Gpu, PassTime, Requirements, Tier, readback, texture, wgpu,
 };
-pub use driftengine_raster::LargeTriangles;
+pub use driftengine_post::{Exposure, STILL_SAMPLES};
+pub use driftengine_raster::{FrameStats, LargeTriangles};
 pub use driftengine_scene::{
-    AddedModel, ImageId, InstanceId, LightId, MaterialError, MaterialId, MeshId, Scene, SceneError,
+    AddedModel, ImageId, InstanceId, LightId, MaterialId, MeshId, Scene, SceneError,
 };
-pub use driftengine_shade::{Look, Show};
+pub use driftengine_shade::Show;
+pub use driftengine_shadow::ShadowSettings;
 pub use error::RenderError;
 pub use glam;
+pub use outputs::Outputs;
 pub use renderer::Renderer;
-pub use viewport::{FrameStats, Settings, Viewport};
+pub use settings::{Background, Settings, Sun};
+pub use viewport::Viewport;

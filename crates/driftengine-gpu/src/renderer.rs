@@ -1,34 +1,31 @@
 //! The renderer.
 
-use std::collections::HashMap;
+use std::sync::Arc;
 
-use driftengine_cull::{CullPass, View};
-use driftengine_depth::{Camera, PyramidPass};
+use driftengine_depth::Camera;
+use driftengine_lighting::{EnvironmentSettings, Panorama};
 use driftengine_pass::{Detail, DeviceError, Recorder, Tier, Timer, buffer, readback, wgpu};
-use driftengine_raster::{RasterOptions, RasterPass, Writes};
+use driftengine_post::{PostPass, STILL_SAMPLES};
+use driftengine_raster::{DrawingPass, FrameStats};
 use driftengine_scene::{GpuScene, Scene};
-use driftengine_shade::{ShadeInputs, ShadePass, Show};
-use glam::UVec2;
+use driftengine_shade::ShadePass;
 
 use crate::{
-    FrameStats, RenderError, Viewport,
-    frame::{Frame, FrameKey},
+    RenderError, Viewport,
+    environment::Surroundings,
+    frame::{Frame, Passes},
 };
 
-/// Each frame that overflows grows a queue or coarsens the cut, so few are needed.
-const MOST_STILL_FRAMES: u32 = 64;
+/// Each frame that overflows grows a queue or coarsens the cut, so few do.
+const MOST_STILL_FRAMES: u32 = 4 * STILL_SAMPLES;
 
 /// Draws a [`Scene`] on the caller's device.
 pub struct Renderer {
-    device: wgpu::Device,
-    queue: wgpu::Queue,
+    passes: Arc<Passes>,
     tier: Tier,
     scene: Scene,
     uploads: GpuScene,
-    pyramid: PyramidPass,
-    cull: CullPass,
-    rasters: HashMap<RasterOptions, RasterPass>,
-    shade: ShadePass,
+    surroundings: Surroundings,
 }
 
 impl Renderer {
@@ -45,17 +42,26 @@ impl Renderer {
         tier: Tier,
     ) -> Result<Self, DeviceError> {
         tier.check(device)?;
-        Ok(Self {
+        let passes = Passes {
             device: device.clone(),
             queue: queue.clone(),
-            tier,
-            scene: Scene::new(buffer::storage_limit(device)),
-            uploads: GpuScene::new(device),
-            pyramid: PyramidPass::new(device),
-            cull: CullPass::new(device),
-            rasters: HashMap::new(),
+            drawing: DrawingPass::new(device, tier),
             shade: ShadePass::new(device),
-        })
+            post: PostPass::new(device),
+        };
+        Ok(Self::empty(Arc::new(passes), tier, Surroundings::default()))
+    }
+
+    /// Another renderer with an empty scene, which shares this one's compiled pipelines.
+    #[must_use]
+    pub fn sibling(&self) -> Self {
+        Self::empty(self.passes.clone(), self.tier, self.surroundings.sibling())
+    }
+
+    fn empty(passes: Arc<Passes>, tier: Tier, surroundings: Surroundings) -> Self {
+        let layers = passes.device.limits().max_texture_array_layers;
+        let scene = Scene::with_texture_layers(buffer::storage_limit(&passes.device), layers);
+        Self { uploads: GpuScene::new(&passes.device), passes, tier, scene, surroundings }
     }
 
     /// The tier in use.
@@ -73,10 +79,21 @@ impl Renderer {
         &mut self.scene
     }
 
+    /// Lights the scene with a panorama, or with no environment. At first it is [`Panorama::sky`].
+    /// The filtering is submitted at once, and not waited for.
+    pub fn set_environment(&mut self, panorama: Option<&Panorama>) {
+        self.surroundings.set(&self.passes.device, &self.passes.queue, panorama);
+    }
+
+    /// Sets the environment's intensity and rotation.
+    pub fn adjust_environment(&mut self, settings: EnvironmentSettings) {
+        self.surroundings.adjust(&self.passes.queue, settings);
+    }
+
     /// Times each pass of the viewport's frames, if the device has `TIMESTAMP_QUERY`. See
     /// [`Viewport::take_pass_times`].
     pub fn time_passes(&self, viewport: &mut Viewport, detail: Detail) {
-        viewport.timer = Timer::new(&self.device, &self.queue, detail);
+        viewport.timer = Timer::new(&self.passes.device, &self.passes.queue, detail);
     }
 
     /// Records a frame that fills `target`. It never waits for the GPU.
@@ -91,48 +108,25 @@ impl Renderer {
         camera: &Camera,
         target: &wgpu::Texture,
     ) -> Result<(), RenderError> {
-        let (device, queue, settings) = (&self.device, &self.queue, viewport.settings);
-        ShadePass::check_target(target)?;
-        let size = UVec2::new(target.width(), target.height());
-        let asked = View::new(camera, size, settings.lod_error)?;
-        let totals = self.scene.totals();
-        let budget = viewport.next_budget(totals, size, buffer::storage_limit(device));
-        let coarsened = budget.lod_error > settings.lod_error;
-        let view = if coarsened { View::new(camera, size, budget.lod_error)? } else { asked };
-
-        let scene = self.uploads.sync(device, queue, &mut self.scene)?;
-        let writes =
-            if settings.look.show == Show::Overdraw { Writes::Counts } else { Writes::Ids };
-        let options = RasterOptions { tier: self.tier, large: settings.large_triangles, writes };
-        let key =
-            FrameKey { size, scene, raster: options, capacity: budget.cull, large: budget.large };
-        let frame = match viewport.frame.take().filter(|frame| frame.key == key) {
-            Some(frame) => frame,
-            None => {
-                let compile = || RasterPass::new(device, options);
-                let raster = self.rasters.entry(options).or_insert_with(compile);
-                Frame::new(device, (&self.pyramid, &self.cull, raster), key)?
-            }
+        let Passes { device, queue, .. } = &*self.passes;
+        let buffers = self.uploads.sync(device, queue, &mut self.scene)?;
+        let frame = Frame {
+            passes: &self.passes,
+            scene: &self.scene,
+            buffers: &buffers,
+            environment: self.surroundings.maps(device, queue),
+            environment_version: self.surroundings.version,
+            settings: viewport.settings,
+            camera,
+            target,
         };
-        let frame = viewport.frame.insert(frame);
-        frame.update(queue, view, totals.instances, settings.occlusion);
-        let mut recorder = Recorder::new(encoder, &mut viewport.timer);
-        frame.record(&mut recorder, settings.occlusion);
-
-        let Frame { key, cull, visibility, raster, .. } = &*frame;
-        let inputs =
-            ShadeInputs { view: &view, look: &settings.look, scene: &key.scene, cull, visibility };
-        let shade = viewport.shade.get_or_insert_with(|| self.shade.prepare());
-        self.shade.record(queue, &mut recorder, shade, inputs, target)?;
-        drop(recorder);
-
-        let counters = [cull.counters.slice(..), raster.counters()];
-        viewport.readback.request(device, encoder, &counters, budget);
+        let state = viewport.state.get_or_insert_with(|| self.passes.new_state());
+        frame.record(&mut Recorder::new(encoder, &mut viewport.timer), state)?;
         viewport.timer.end_frame(device, encoder);
         Ok(())
     }
 
-    /// Draws, submits and waits until `target` holds a whole picture. For tools and tests; a
+    /// Draws, submits and waits until `target` holds a whole, settled picture. For tools and tests; a
     /// browser cannot wait.
     pub fn render_still(
         &mut self,
@@ -142,7 +136,7 @@ impl Renderer {
     ) -> Result<FrameStats, RenderError> {
         for _ in 0..MOST_STILL_FRAMES {
             let stats = self.render_and_wait(viewport, camera, target)?;
-            if !stats.overflowed {
+            if viewport.is_settled() {
                 return Ok(stats);
             }
         }
@@ -156,9 +150,9 @@ impl Renderer {
         camera: &Camera,
         target: &wgpu::Texture,
     ) -> Result<FrameStats, RenderError> {
-        let mut encoder = self.device.create_command_encoder(&Default::default());
+        let mut encoder = self.passes.device.create_command_encoder(&Default::default());
         self.render(&mut encoder, viewport, camera, target)?;
-        readback::submit_and_wait(&self.device, &self.queue, encoder)?;
+        readback::submit_and_wait(&self.passes.device, &self.passes.queue, encoder)?;
         viewport.stats().ok_or(RenderError::Overflow)
     }
 }

@@ -100,13 +100,18 @@ pub struct Kernel {
 impl Kernel {
     /// Compiles the entry point `entry`.
     pub fn new(shader: &Shader, entry: &'static str) -> Self {
+        Self::with_overrides(shader, entry, &[])
+    }
+
+    /// Compiles it with values for some of its `override` constants.
+    pub fn with_overrides(shader: &Shader, entry: &'static str, constants: &[(&str, f64)]) -> Self {
         let pipeline = shader.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
             label: Some(entry),
             layout: None,
             module: &shader.module,
             entry_point: Some(entry),
             compilation_options: wgpu::PipelineCompilationOptions {
-                constants: &[],
+                constants,
                 zero_initialize_workgroup_memory: false,
             },
             cache: None,

@@ -27,20 +27,24 @@ impl<T, Tag> Default for Readback<T, Tag> {
 }
 
 impl<T: Pod, Tag: Send + 'static> Readback<T, Tag> {
-    /// Records a copy of the `T` that `sources` hold between them, end to end.
+    /// Records a copy of a `T`, given as parts and their offsets in it. The rest of it is zero.
     pub fn request(
         &mut self,
         device: &wgpu::Device,
         encoder: &mut wgpu::CommandEncoder,
-        sources: &[wgpu::BufferSlice<'_>],
+        parts: &[(usize, wgpu::BufferSlice<'_>)],
         tag: Tag,
     ) {
         let copy = self.spare.pop().unwrap_or_else(|| staging(device, size_of::<T>() as u64));
-        let mut end = 0;
-        for source in sources {
-            let size = source.size();
-            encoder.copy_buffer_to_buffer(source.buffer(), source.offset(), &copy, end, size);
-            end += size;
+        encoder.clear_buffer(&copy, 0, None);
+        for (offset, part) in parts {
+            encoder.copy_buffer_to_buffer(
+                part.buffer(),
+                part.offset(),
+                &copy,
+                *offset as u64,
+                part.size(),
+            );
         }
         let (arrived, mapped) = (self.arrived.clone(), copy.clone());
         encoder.map_buffer_on_submit(&copy, wgpu::MapMode::Read, .., move |result| {

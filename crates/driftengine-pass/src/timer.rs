@@ -83,7 +83,7 @@ impl Timer {
         let Some(queries) = &self.queries else { return };
         let names = std::mem::take(&mut self.names);
         encoder.resolve_query_set(&queries.set, 0..names.len() as u32 * 2, &queries.resolved, 0);
-        self.readback.request(device, encoder, &[queries.resolved.slice(..)], names);
+        self.readback.request(device, encoder, &[(0, queries.resolved.slice(..))], names);
     }
 
     /// The passes of the newest frame whose times have arrived since the last call.

@@ -8,6 +8,7 @@ use crate::{
     layout::{
         CLUSTER_INDICES, SUBPIXELS, Triangle, about, anchor, exact_cross, is_snapped, orientation,
     },
+    visibility::Paint,
 };
 
 /// The arguments of the one hardware draw. Queued triangles fill clusters of 128 in turn, and
@@ -60,7 +61,7 @@ impl Visibility {
         }
     }
 
-    pub(crate) fn draw_large(&mut self, triangle: &Triangle, id: u32) {
+    pub(crate) fn draw_large(&mut self, triangle: &Triangle, paint: &Paint<'_>) {
         let Triangle { vertices, low, high } = *triangle;
         let origin = anchor(self.size, vertices);
         let [a, b, c] = vertices.map(|vertex| about(origin, vertex));
@@ -86,7 +87,7 @@ impl Visibility {
                 let depth = plane.x.mul_add(x as f32 * SUBPIXELS - origin.x, row_depth);
                 let depth = depth.clamp(least, most);
                 if depth > 0.0 && depth <= 1.0 {
-                    self.write_pixel(IVec2::new(x, y), depth, id);
+                    self.write_pixel(IVec2::new(x, y), depth, paint);
                 }
             }
         }

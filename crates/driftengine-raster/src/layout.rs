@@ -15,6 +15,12 @@ pub const LARGE_WORDS: u32 = 16;
 /// The indices of the hardware draw, whose instances are clusters of large triangles.
 pub const CLUSTER_INDICES: u32 = 3 * MAX_TRIANGLES;
 
+/// The word at which the heads of the lists of blended fragments start, one for each pixel. Word 0
+/// counts the fragments, which follow the heads. A head or a link is a fragment's word, or 0.
+pub const FRAGMENT_HEADS: u32 = 4;
+/// The words of a fragment: a [`Pixel`] and a link.
+pub const FRAGMENT_WORDS: u32 = 3;
+
 /// One pixel of the visibility buffer. All zero where nothing is drawn.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
 #[repr(C)]
@@ -41,12 +47,14 @@ impl Pixel {
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
 pub struct Sweep {
-    /// The phase, or both for clusters.
-    pub batch: u32,
-    /// With 32-bit atomics: 0 for depths, 1 for ids and 2 for counts.
+    /// What 32-bit atomics write: a [`Writes`](crate::Writes).
     pub writes: u32,
     /// 1 if the hardware draws large triangles.
     pub hardware: u32,
+    /// The number of the batch of clusters.
+    pub batch: u32,
+    /// Whose large triangles are queued or drawn.
+    pub phase: u32,
     /// The word at which the phase's large triangles start.
     pub first_triangle: u32,
     /// How many fit.

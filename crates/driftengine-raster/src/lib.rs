@@ -4,6 +4,9 @@
 //! drawn as tiles in compute or by one hardware draw. Vertices snap to 1/256 of a pixel and edges
 //! follow the top-left rule, so a closed mesh has no gaps however its triangles are shared out.
 //!
+//! Alpha-tested and blended surfaces have rasterisers of their own, which a scene without them never
+//! runs. `Drawing` runs culling and all of these in order, for a camera or for many lights.
+//!
 //! The same rasteriser runs on the CPU:
 //!
 //! ```
@@ -22,9 +25,17 @@
 //! # Ok::<(), driftengine_cull::ViewError>(())
 //! ```
 
+#[cfg(feature = "wgpu")]
+mod budget;
 pub mod capacity;
+pub mod cutout;
+#[cfg(feature = "wgpu")]
+mod drawing;
+#[cfg(feature = "wgpu")]
+mod frame;
 #[cfg(feature = "wgpu")]
 mod hardware;
+pub mod interpolate;
 pub mod large;
 pub mod layout;
 #[cfg(feature = "wgpu")]
@@ -32,6 +43,10 @@ mod pass;
 pub mod small;
 mod visibility;
 
+#[cfg(feature = "wgpu")]
+pub use drawing::{Drawing, DrawingOptions, FrameStats, Subject};
+#[cfg(feature = "wgpu")]
+pub use frame::{DrawingError, DrawingPass, Frame};
 pub use layout::Pixel;
 #[cfg(feature = "wgpu")]
 pub use pass::{

@@ -1,22 +1,23 @@
-//! Rasterising on the GPU.
+//! Rasterising one kind of surface on the GPU.
 
 use driftengine_cull::{
     Cull, Phase,
-    layout::{BOTH_PHASES, Batch},
+    layout::{BOTH_PHASES, Batch, Surfaces},
 };
 use driftengine_pass::{
-    BoundKernel, Kernel, Recorder, Shader, Tier,
+    Binding, BoundKernel, Kernel, Recorder, Shader, Tier,
     buffer::{self, TooLarge},
-    pick, wgpu,
+    wgpu::{self, BindingResource},
 };
+use driftengine_scene::SceneBuffers;
 use driftengine_shaders::raster as programs;
 use glam::UVec2;
 
 use crate::{
-    Pixel, Writes,
+    Writes,
     capacity::LargeCapacity,
     hardware::{HardwareDraw, HardwarePass},
-    layout::{LARGE_WORDS, LargeCounters, Sweep},
+    layout::{FRAGMENT_HEADS, LARGE_WORDS, LargeCounters, Sweep},
 };
 
 /// The bytes that a workgroup of `clear` empties.
@@ -25,8 +26,6 @@ const CLEAR_BYTES: u64 = 16 << 10;
 const TILES_PER_GROUP: u32 = 4;
 /// Enough workgroups to fill a large GPU. They stride over longer queues.
 const MOST_TILE_GROUPS: u32 = 2048;
-/// The [`Sweep::writes`] of the sweep that finds depths.
-const DEPTHS: u32 = 0;
 
 /// What draws triangles that are large or cross the near or far plane.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -34,7 +33,8 @@ pub enum LargeTriangles {
     /// A compute kernel, a few rows at a time.
     #[default]
     Tiles,
-    /// The GPU's rasteriser, in one indirect draw.
+    /// The GPU's rasteriser, in one indirect draw. Lights always use tiles, since one draw cannot
+    /// clip to each of many maps.
     Hardware,
 }
 
@@ -47,12 +47,31 @@ pub struct RasterOptions {
     pub large: LargeTriangles,
     /// What pixels hold beside their depth.
     pub writes: Writes,
+    /// Which of culling's clusters it draws.
+    pub surfaces: Surfaces,
 }
 
 impl RasterOptions {
-    /// Whether one 64-bit atomic writes depth and id together.
-    fn is_wide(self) -> bool {
-        self.tier == Tier::Native && self.writes == Writes::Ids
+    /// Whether ids or counts take a second sweep, with 32-bit atomics.
+    fn resolves(self) -> bool {
+        let wide = self.tier == Tier::Native && self.writes == Writes::Ids;
+        !wide && self.writes != Writes::Depths && self.surfaces != Surfaces::Blended
+    }
+
+    fn uses_hardware(self) -> bool {
+        self.large == LargeTriangles::Hardware && self.writes != Writes::Depths
+    }
+
+    fn programs(self) -> programs::Rasterisers {
+        match (self.surfaces, self.writes, self.resolves()) {
+            (Surfaces::Solid, Writes::Depths, _) => programs::SOLID_DEPTHS,
+            (_, Writes::Depths, _) => programs::CUTOUT_DEPTHS,
+            (Surfaces::Solid, _, false) => programs::SOLID_WIDE,
+            (Surfaces::Solid, _, true) => programs::SOLID_NARROW,
+            (Surfaces::Cutout, _, false) => programs::CUTOUT_WIDE,
+            (Surfaces::Cutout, _, true) => programs::CUTOUT_NARROW,
+            (Surfaces::Blended, ..) => programs::BLENDED,
+        }
     }
 }
 
@@ -75,22 +94,34 @@ pub struct RasterPass {
 /// What rasterising reads and writes.
 #[derive(Clone, Copy, Debug)]
 pub struct RasterInputs<'a> {
-    /// The pool that culling read.
-    pub pool: &'a wgpu::Buffer,
-    /// The instances that culling read.
-    pub instances: &'a wgpu::Buffer,
-    /// The view and its clusters.
+    /// The scene that culling read.
+    pub scene: &'a SceneBuffers,
+    /// The views and their clusters.
     pub cull: &'a Cull,
-    /// From [`visibility_buffer`].
+    /// From [`visibility_buffer`]. Blended surfaces only read it.
     pub visibility: &'a wgpu::Buffer,
-    /// The view's size.
+    /// For blended surfaces, the lists that they write: see [`FRAGMENT_HEADS`].
+    pub fragments: Option<&'a wgpu::Buffer>,
+    /// The buffer's size in pixels.
     pub size: UVec2,
 }
 
-/// A buffer of [`Pixel`]s, row by row.
-pub fn visibility_buffer(device: &wgpu::Device, size: UVec2) -> Result<wgpu::Buffer, TooLarge> {
-    // It is cleared two pixels at a time.
-    buffer::array::<Pixel>(device, "visibility buffer", size.element_product().next_multiple_of(2))
+/// A buffer of [`Pixel`](crate::Pixel)s, or of depths alone, row by row.
+pub fn visibility_buffer(
+    device: &wgpu::Device,
+    size: UVec2,
+    writes: Writes,
+) -> Result<wgpu::Buffer, TooLarge> {
+    let (name, bytes) = match writes {
+        Writes::Depths => ("shadow maps", 4),
+        _ => ("visibility buffer", 8),
+    };
+    // It is cleared sixteen bytes at a time.
+    buffer::storage(
+        device,
+        name,
+        (size.as_u64vec2().element_product() * bytes).next_multiple_of(16),
+    )
 }
 
 /// A batch of clusters, then the large triangles of each phase in it.
@@ -101,7 +132,7 @@ struct Stage {
     large: Vec<(u32, Large<BoundKernel, HardwareDraw>)>,
 }
 
-/// One view's rasteriser.
+/// The rasteriser of one buffer and one kind of surface.
 #[derive(Debug)]
 pub struct Raster {
     plan: wgpu::Buffer,
@@ -109,46 +140,43 @@ pub struct Raster {
     clear: BoundKernel,
     clear_groups: u32,
     tile_groups: u32,
-    phases: [Stage; 2],
-    resolve: Option<Stage>,
+    /// What follows the early phase of culling, the late one, and both.
+    stages: [Option<Stage>; 3],
 }
 
 impl RasterPass {
     /// Compiles the pipelines.
     pub fn new(device: &wgpu::Device, options: RasterOptions) -> Self {
-        let (small, large) = if options.is_wide() {
-            (programs::SMALL_WIDE, programs::LARGE_WIDE)
-        } else {
-            (programs::SMALL_NARROW, programs::LARGE_NARROW)
-        };
-        let large = Shader::new(device, large);
+        let large = Shader::new(device, options.programs().large);
         Self {
             device: device.clone(),
             options,
             clear: Kernel::new(&Shader::new(device, programs::CLEAR), "clear"),
-            clusters: Kernel::new(&Shader::new(device, small), "draw_clusters"),
-            large: match options.large {
-                LargeTriangles::Tiles => Large::Tiles(Kernel::new(&large, "draw_tiles")),
-                LargeTriangles::Hardware => Large::Hardware(HardwarePass::new(device, large)),
+            clusters: Kernel::new(&Shader::new(device, options.programs().small), "draw_clusters"),
+            large: if options.uses_hardware() {
+                Large::Hardware(HardwarePass::new(device, large))
+            } else {
+                Large::Tiles(Kernel::new(&large, "draw_tiles"))
             },
         }
     }
 
-    /// Allocates for one view. Call it again when an input is replaced or the capacity changes.
+    /// Allocates for one buffer. Call it again when an input is replaced or the capacity changes.
     pub fn prepare(
         &self,
         inputs: RasterInputs<'_>,
         capacity: &LargeCapacity,
     ) -> Result<Raster, TooLarge> {
-        let device = &self.device;
+        let (device, options) = (&self.device, self.options);
         let large = buffer::storage(device, "queue of large triangles", capacity.bytes().max(64))?;
         let [triangle_capacity, tile_capacity] = capacity.0.0;
-        let sweep = |batch: u32, writes: u32| {
-            let first_triangle = batch * (triangle_capacity * LARGE_WORDS + tile_capacity);
+        let sweep = |batch: u32, phase: u32, writes: Writes| {
+            let first_triangle = phase * (triangle_capacity * LARGE_WORDS + tile_capacity);
             let sweep = Sweep {
+                writes: writes as u32,
+                hardware: u32::from(options.uses_hardware()),
                 batch,
-                writes,
-                hardware: u32::from(self.options.large == LargeTriangles::Hardware),
+                phase,
                 first_triangle,
                 triangle_capacity,
                 first_tile: first_triangle + triangle_capacity * LARGE_WORDS,
@@ -156,42 +184,86 @@ impl RasterPass {
             };
             buffer::uniform(device, "sweep", &sweep)
         };
-        let buffers = [
-            ("view", &inputs.cull.view),
-            ("visibility", inputs.visibility),
-            ("large", &large),
-            ("pool", inputs.pool),
-            ("instances", inputs.instances),
-            ("entries", &inputs.cull.entries),
-            ("plan", &inputs.cull.plan),
-        ];
         let attachment = std::cell::LazyCell::new(|| HardwarePass::attachment(device, inputs.size));
-        let bind_large = |phase: u32, writes: u32| {
-            let sweep = sweep(phase, writes);
-            let mut bindings = pick(&buffers, &["view", "visibility", "large"]);
-            bindings.push(("sweep", sweep.as_entire_binding()));
-            match &self.large {
-                Large::Tiles(kernel) => Large::Tiles(kernel.bind(&bindings)),
-                Large::Hardware(pass) => Large::Hardware(pass.bind(&bindings, &attachment)),
-            }
+        let stage = |when: u32, phases: &[u32], writes: Writes| {
+            let batch = options.surfaces.batch(when);
+            let bind_large = |&phase: &u32| {
+                let sweep = sweep(batch, phase, writes);
+                let bindings = self.bindings(&inputs, &large, &sweep, false);
+                let bound = match &self.large {
+                    Large::Tiles(kernel) => Large::Tiles(kernel.bind(&bindings)),
+                    Large::Hardware(pass) => Large::Hardware(pass.bind(&bindings, &attachment)),
+                };
+                (phase, bound)
+            };
+            let sweep = sweep(batch, phases[0], writes);
+            let clusters = self.clusters.bind(&self.bindings(&inputs, &large, &sweep, true));
+            Stage { batch, clusters, large: phases.iter().map(bind_large).collect() }
         };
-        let stage = |batch: u32, phases: &[u32], writes: u32| {
-            let sweep = sweep(batch, writes);
-            let all = buffers.into_iter().chain([("sweep", &sweep)]);
-            let bindings: Vec<_> = all.map(|(name, all)| (name, all.as_entire_binding())).collect();
-            let large = phases.iter().map(|&phase| (phase, bind_large(phase, writes))).collect();
-            Stage { batch, clusters: self.clusters.bind(&bindings), large }
+        let stages = match options.surfaces {
+            Surfaces::Blended => [None, None, Some(stage(BOTH_PHASES, &[0], Writes::Depths))],
+            _ => [
+                Some(stage(0, &[0], Writes::Depths)),
+                Some(stage(1, &[1], Writes::Depths)),
+                options.resolves().then(|| stage(BOTH_PHASES, &[0, 1], options.writes)),
+            ],
         };
-        let resolve = || stage(BOTH_PHASES, &[0, 1], self.options.writes as u32);
+
+        let heads = u64::from(FRAGMENT_HEADS + inputs.size.element_product()) * 4;
+        let (cleared, bytes) = match (options.surfaces, inputs.fragments) {
+            (Surfaces::Blended, Some(fragments)) => (fragments, heads.next_multiple_of(16)),
+            (Surfaces::Solid, _) => (inputs.visibility, inputs.visibility.size()),
+            // The solid surfaces' rasteriser clears the pixels; this one has only its queues.
+            _ => (inputs.visibility, 16),
+        };
+        let cleared =
+            wgpu::BufferBinding { buffer: cleared, offset: 0, size: bytes.try_into().ok() };
+        let clear = [
+            ("visibility", BindingResource::Buffer(cleared)),
+            ("large", large.as_entire_binding()),
+        ];
         Ok(Raster {
             plan: inputs.cull.plan.clone(),
-            clear: self.clear.bind(&pick(&buffers, &["visibility", "large"])),
-            clear_groups: inputs.visibility.size().div_ceil(CLEAR_BYTES) as u32,
+            clear: self.clear.bind(&clear),
+            clear_groups: bytes.div_ceil(CLEAR_BYTES) as u32,
             tile_groups: tile_capacity.div_ceil(TILES_PER_GROUP).min(MOST_TILE_GROUPS),
-            phases: [0, 1].map(|phase| stage(phase, &[phase], DEPTHS)),
-            resolve: (!self.options.is_wide()).then(resolve),
+            stages,
             large: large.clone(),
         })
+    }
+
+    /// What the kernel of `clusters`, or else that of large triangles, uses.
+    fn bindings<'a>(
+        &self,
+        inputs: &RasterInputs<'a>,
+        large: &'a wgpu::Buffer,
+        sweep: &'a wgpu::Buffer,
+        clusters: bool,
+    ) -> Vec<Binding<'a>> {
+        let RasterInputs { scene, cull, visibility, fragments, .. } = *inputs;
+        let views = if self.options.writes == Writes::Depths { "views" } else { "view" };
+        let tests_alpha = self.options.surfaces != Surfaces::Solid;
+        let geometry = clusters || tests_alpha;
+        let buffers = [
+            (true, views, &cull.view),
+            (true, "sweep", sweep),
+            (true, "visibility", visibility),
+            (true, "large", large),
+            (clusters, "plan", &cull.plan),
+            (geometry, "entries", &cull.entries),
+            (geometry, "pool", &scene.pool),
+            (geometry, "instances", &scene.instances),
+            (tests_alpha, "instance_looks", &scene.looks),
+        ];
+        let used = buffers.into_iter().filter(|&(used, ..)| used);
+        let mut bindings: Vec<_> =
+            used.map(|(_, name, all)| (name, all.as_entire_binding())).collect();
+        if tests_alpha {
+            bindings.extend(scene.atlas.cutout_bindings());
+        }
+        let fragments = fragments.filter(|_| self.options.surfaces == Surfaces::Blended);
+        bindings.extend(fragments.map(|lists| ("fragments", lists.as_entire_binding())));
+        bindings
     }
 }
 
@@ -201,37 +273,32 @@ impl Raster {
         self.large.slice(..size_of::<[LargeCounters; 2]>() as u64)
     }
 
-    /// Starts a frame.
+    /// Starts a frame, before any rasteriser of the same buffer draws.
     pub fn clear(&self, pass: &mut wgpu::ComputePass<'_>) {
         self.clear.dispatch(pass, self.clear_groups);
     }
 
-    /// Draws the clusters that a phase of culling chose. The depths are then ready.
-    pub fn record(&self, recorder: &mut Recorder<'_>, phase: Phase) {
-        let name = ["visibility/early_raster", "visibility/late_raster"][phase as usize];
-        self.run(&self.phases[phase as usize], name, recorder);
+    /// Draws the depths of the clusters that a phase of culling chose, as the step `name`.
+    pub fn record(&self, recorder: &mut Recorder<'_>, name: &'static str, phase: Phase) {
+        self.run(recorder, name, phase as u32);
     }
 
-    /// Ends a frame. The ids are then ready: with 32-bit atomics, this is what writes them.
-    pub fn resolve(&self, recorder: &mut Recorder<'_>) {
-        if let Some(stage) = &self.resolve {
-            self.run(stage, "visibility/id_raster", recorder);
-        }
+    /// Ends a frame: writes the ids where that takes a second sweep, or draws blended surfaces.
+    pub fn resolve(&self, recorder: &mut Recorder<'_>, name: &'static str) {
+        self.run(recorder, name, BOTH_PHASES);
     }
 
-    fn run(&self, stage: &Stage, name: &'static str, recorder: &mut Recorder<'_>) {
-        let pass = recorder.compute(name);
+    fn run(&self, recorder: &mut Recorder<'_>, name: &'static str, when: u32) {
+        let Some(stage) = &self.stages[when as usize] else { return };
         let batch = u64::from(stage.batch) * size_of::<Batch>() as u64;
-        stage.clusters.dispatch_indirect(pass, &self.plan, batch);
-        for (_, large) in &stage.large {
-            if let Large::Tiles(kernel) = large {
-                kernel.dispatch(pass, self.tile_groups);
-            }
-        }
+        stage.clusters.dispatch_indirect(recorder.compute(name), &self.plan, batch);
         for (phase, large) in &stage.large {
-            if let Large::Hardware(draw) = large {
-                let offset = u64::from(*phase) * size_of::<LargeCounters>() as u64;
-                draw.record(recorder, &self.large, offset);
+            match large {
+                Large::Tiles(kernel) => kernel.dispatch(recorder.compute(name), self.tile_groups),
+                Large::Hardware(draw) => {
+                    let offset = u64::from(*phase) * size_of::<LargeCounters>() as u64;
+                    draw.record(recorder, &self.large, offset);
+                }
             }
         }
     }

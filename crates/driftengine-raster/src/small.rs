@@ -3,15 +3,18 @@
 use driftengine_cluster::{ClusterRef, layout::CORNER_BITS};
 use driftengine_cull::{
     View,
-    instance::{SceneData, TWO_SIDED},
+    instance::{BLENDED, MASKED, TWO_SIDED},
     layout::Entry,
     view::to_screen,
 };
+use driftengine_scene::CpuScene;
 use glam::{IVec2, IVec3, Vec2, Vec3, Vec3Swizzles, Vec4, Vec4Swizzles};
 
 use crate::{
     Visibility,
+    cutout::keeps,
     layout::{SUBPIXELS, Triangle, is_snapped, orientation},
+    visibility::Paint,
 };
 
 /// A triangle narrower and lower than this is drawn by one invocation.
@@ -35,12 +38,13 @@ pub fn screen_vertex(view: &View, point: Vec3) -> Vec4 {
 }
 
 impl Visibility {
-    /// Draws the cluster of an entry whose `link` is its label.
-    pub fn draw_cluster(&mut self, view: &View, scene: SceneData<'_>, entry: Entry) {
-        let placed = scene.place(view, entry.instance);
-        let cluster = ClusterRef::new(scene.pool, entry.address);
+    /// Draws the cluster of an entry whose `link` is its label, with its material's alpha test.
+    pub fn draw_cluster(&mut self, view: &View, scene: &CpuScene, entry: Entry) {
+        let placed = scene.data().place(view, entry.instance);
+        let cluster = ClusterRef::new(&scene.pool, entry.address);
+        let material = scene.data().material(&placed, &cluster.header);
         let front = match placed.mirrored != (view.mirrored != 0) {
-            _ if scene.material(&placed, &cluster.header) >= TWO_SIDED => 0.0,
+            _ if material >= TWO_SIDED || view.light != 0 => 0.0,
             true => 1.0,
             false => -1.0,
         };
@@ -48,13 +52,23 @@ impl Visibility {
         let vertices: Vec<Vec4> = (0..cluster.header.vertices()).map(vertex).collect();
         for member in 0..cluster.header.triangles() {
             let corners = cluster.triangle(member).map(|corner| vertices[corner as usize]);
-            self.draw_triangle(corners, front, entry.link << CORNER_BITS | member);
+            let solid = material & (MASKED | BLENDED) == 0;
+            let keeps = |pixel| solid || keeps(view, scene, entry, member, pixel);
+            self.draw(
+                corners,
+                front,
+                &Paint { id: entry.link << CORNER_BITS | member, keeps: &keeps },
+            );
         }
     }
 
     /// Draws a triangle of [`screen_vertex`]es. `front` is 1 if front faces wind clockwise on the
     /// screen, -1 if they do not, and 0 to draw both sides.
-    pub fn draw_triangle(&mut self, mut vertices: [Vec4; 3], front: f32, id: u32) {
+    pub fn draw_triangle(&mut self, vertices: [Vec4; 3], front: f32, id: u32) {
+        self.draw(vertices, front, &Paint { id, keeps: &|_| true });
+    }
+
+    fn draw(&mut self, mut vertices: [Vec4; 3], front: f32, paint: &Paint<'_>) {
         let Some((low, high)) = self.extent(vertices) else { return };
         let small = vertices.into_iter().all(is_snapped)
             && (high - low).max_element() < SMALL_PIXELS as f32 * SUBPIXELS;
@@ -65,12 +79,12 @@ impl Visibility {
             return;
         }
         if small {
-            return self.draw_small(&Triangle { vertices, low, high }, id);
+            return self.draw_small(&Triangle { vertices, low, high }, paint);
         }
         if area < 0.0 {
             vertices.swap(1, 2);
         }
-        self.draw_large(&Triangle { vertices, low, high }, id);
+        self.draw_large(&Triangle { vertices, low, high }, paint);
     }
 
     /// The corners of a box around what it may cover, in subpixels.
@@ -96,7 +110,7 @@ impl Visibility {
     }
 
     /// The vertices may wind either way.
-    fn draw_small(&mut self, triangle: &Triangle, id: u32) {
+    fn draw_small(&mut self, triangle: &Triangle, paint: &Paint<'_>) {
         let [a, b, c] = triangle.vertices.map(|vertex| vertex.xy().as_ivec2());
         let [depth_a, depth_b, depth_c] = triangle.vertices.map(|vertex| vertex.z);
         let area = (b - a).perp_dot(c - a);
@@ -114,7 +128,7 @@ impl Visibility {
                 if values.cmpge(bias).all() {
                     let weights = values.yz().as_vec2();
                     let depth = weights.x.mul_add(slopes.x, weights.y.mul_add(slopes.y, depth_a));
-                    self.write_pixel(IVec2::new(x, y), depth.clamp(0.0, 1.0), id);
+                    self.write_pixel(IVec2::new(x, y), depth.clamp(0.0, 1.0), paint);
                 }
             }
         }

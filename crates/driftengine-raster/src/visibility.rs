@@ -1,25 +1,35 @@
-//! The visibility buffer. The twin of `raster/wide.wgsl` and `raster/narrow.wgsl`.
+//! What the rasterisers write. The twin of `wide`, `narrow`, `depths` and `fragments` in WGSL.
 
 use driftengine_cull::View;
 use glam::{IVec2, UVec2};
 
 use crate::Pixel;
 
-/// What a pixel's [`id`](Pixel::id) ends up as.
+/// What a pixel holds beside its depth.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum Writes {
-    /// The nearest triangle's, and the greatest of those that tie.
+    /// Nothing: the buffer has one word a pixel, and is a light's.
+    Depths,
+    /// The nearest triangle's id, and the greatest of those that tie.
     #[default]
-    Ids = 1,
+    Ids,
     /// The number of triangles drawn there.
-    Counts = 2,
+    Counts,
 }
 
-/// A visibility buffer on the CPU.
+/// What a triangle's pixels get, and which of them do.
+pub(crate) struct Paint<'a> {
+    pub(crate) id: u32,
+    pub(crate) keeps: &'a dyn Fn(IVec2) -> bool,
+}
+
+/// One view's visibility buffer on the CPU.
 #[derive(Clone, Debug)]
 pub struct Visibility {
     /// Row by row.
     pub pixels: Vec<Pixel>,
+    /// While this is `Some`, what is drawn in front of a pixel joins its list instead.
+    pub fragments: Option<Vec<Vec<Pixel>>>,
     pub(crate) size: UVec2,
     writes: Writes,
 }
@@ -28,15 +38,28 @@ impl Visibility {
     /// One with nothing drawn.
     pub fn new(view: &View, writes: Writes) -> Self {
         let pixels = vec![Pixel::default(); view.size.element_product() as usize];
-        Self { pixels, size: view.size, writes }
+        Self { pixels, fragments: None, size: view.size, writes }
     }
 
-    pub(crate) fn write_pixel(&mut self, at: IVec2, depth: f32, id: u32) {
-        let pixel = &mut self.pixels[at.y as usize * self.size.x as usize + at.x as usize];
-        if self.writes == Writes::Counts {
-            *pixel = Pixel { id: pixel.id + 1, depth: pixel.depth.max(depth) };
-        } else if (depth, id) > (pixel.depth, pixel.id) {
-            *pixel = Pixel { id, depth };
+    /// Makes what is drawn from now on blended.
+    pub fn start_fragments(&mut self) {
+        self.fragments = Some(vec![Vec::new(); self.pixels.len()]);
+    }
+
+    pub(crate) fn write_pixel(&mut self, at: IVec2, depth: f32, paint: &Paint<'_>) {
+        let Some(id) = (paint.keeps)(at).then_some(paint.id) else { return };
+        let index = at.y as usize * self.size.x as usize + at.x as usize;
+        let pixel = &mut self.pixels[index];
+        match (&mut self.fragments, self.writes) {
+            (Some(lists), _) if depth >= pixel.depth => lists[index].push(Pixel { id, depth }),
+            (None, Writes::Depths) => pixel.depth = pixel.depth.max(depth),
+            (None, Writes::Counts) => {
+                *pixel = Pixel { id: pixel.id + 1, depth: pixel.depth.max(depth) }
+            }
+            (None, Writes::Ids) if (depth, id) > (pixel.depth, pixel.id) => {
+                *pixel = Pixel { id, depth }
+            }
+            _ => {}
         }
     }
 }

@@ -24,6 +24,8 @@ pub struct SceneFeatures {
     pub masked: bool,
     /// One blends or transmits.
     pub blended: bool,
+    /// Some mesh has vertex attributes beyond normals, colours, UVs and tangents.
+    pub detailed: bool,
 }
 
 #[derive(Debug)]
@@ -98,7 +100,7 @@ impl Scene {
     /// The kinds of material that some instance uses.
     pub fn features(&self) -> SceneFeatures {
         let [textured, masked, blended] = self.feature_users.map(|users| users > 0);
-        SceneFeatures { textured, masked, blended }
+        SceneFeatures { textured, masked, blended, detailed: self.detailed_meshes > 0 }
     }
 
     /// Counts a shape that takes `materials` (1) or lets go of them (-1).

@@ -37,6 +37,7 @@ struct MeshSlot {
     pooled: PooledMesh,
     shape: Shape,
     material_slots: u32,
+    detailed: bool,
     clusters: u64,
     /// The mesh with each list of materials that an instance gives it.
     shapes: HashMap<Box<[MaterialId]>, Key>,
@@ -70,6 +71,7 @@ pub struct Scene {
     pub(crate) lights: Arena<SceneLight>,
     pub(crate) extents: Mutex<Extents>,
     pub(crate) version: u64,
+    pub(crate) detailed_meshes: u32,
     most_instances: u64,
     clusters: u64,
 }
@@ -100,6 +102,7 @@ impl Scene {
             version: 0,
             most_instances: (limit / size_of::<Instance>() as u64).min(1 << 24),
             clusters: 0,
+            detailed_meshes: 0,
         }
     }
 
@@ -127,11 +130,13 @@ impl Scene {
     pub fn add_mesh(&mut self, mesh: impl Into<Arc<ClusterMesh>>) -> Result<MeshId, SceneError> {
         let mesh = mesh.into();
         let pooled = self.pool.insert_mesh(&mesh)?;
+        self.detailed_meshes += u32::from(mesh.has_details());
         self.version += 1;
         Ok(MeshId(self.meshes.insert(MeshSlot {
             shape: Shape::new(&mesh, pooled.groups()),
             pooled,
             material_slots: mesh.material_slots(),
+            detailed: mesh.has_details(),
             clusters: mesh.groups().iter().map(|group| u64::from(group.cluster_count())).sum(),
             shapes: HashMap::new(),
         })))
@@ -142,7 +147,9 @@ impl Scene {
         if self.meshes.get_mut(mesh.0).is_some_and(|slot| !slot.shapes.is_empty()) {
             return Err(SceneError::InUse("mesh"));
         }
-        self.pool.remove_mesh(self.meshes.remove(mesh.0).ok_or(STALE_MESH)?.pooled);
+        let slot = self.meshes.remove(mesh.0).ok_or(STALE_MESH)?;
+        self.detailed_meshes -= u32::from(slot.detailed);
+        self.pool.remove_mesh(slot.pooled);
         self.version += 1;
         Ok(())
     }

@@ -1,23 +1,32 @@
-//! Shades a visibility buffer in compute: materials under a sun, or a debug view.
+//! Shades a visibility buffer in compute.
+//!
+//! One kernel finds each pixel's surfaces, solid and blended, culls the lights for its tile and
+//! lights them. Whatever a scene does not use is compiled out. Two more give the debug views, and
+//! depth and motion vectors.
 //!
 //! ```
-//! use driftengine_shade::display::tone_map;
-//! use glam::Vec3;
+//! use driftengine_model::{Light, LightKind};
+//! use driftengine_scene::SceneLight;
+//! use driftengine_shade::lights::punctual_lights;
+//! use glam::{DVec3, Vec3};
 //!
-//! assert!(tone_map(Vec3::new(50.0, 20.0, 1.0)).max_element() < 1.0);
+//! let light = Light::new(LightKind::Point, 100.0);
+//! let lamp = SceneLight { light, position: DVec3::new(1e7, 3.0, 0.0), direction: Vec3::NEG_Y };
+//! let records = punctual_lights(&[lamp], DVec3::new(1e7, 1.0, 0.0), &[])?;
+//! assert_eq!(records[0].incoming(Vec3::ZERO).irradiance, Vec3::splat(25.0));
+//! # Ok::<(), driftengine_shade::lights::LightsError>(())
 //! ```
 
-pub mod display;
-mod look;
+pub mod inspect;
+pub mod layout;
+pub mod lights;
+pub mod motion;
 #[cfg(feature = "wgpu")]
 mod pass;
 pub mod shade;
 pub mod surface;
-#[cfg(feature = "wgpu")]
-mod target;
 
-pub use look::{Look, Shading, Show};
+pub use layout::{Previous, Shading, Show};
 #[cfg(feature = "wgpu")]
 pub use pass::{Shade, ShadeInputs, ShadePass};
-#[cfg(feature = "wgpu")]
-pub use target::TargetError;
+pub use shade::Shader;

@@ -1,115 +1,217 @@
 //! Shading on the GPU.
 
-use std::sync::OnceLock;
+use std::{
+    collections::HashMap,
+    sync::{Mutex, OnceLock, PoisonError},
+};
 
-use driftengine_cull::{Cull, View};
+use bytemuck::Zeroable;
+use driftengine_lighting::{GpuEnvironment, punctual::PunctualLight};
 use driftengine_pass::{
-    Kernel, Recorder, Shader, buffer,
-    wgpu::{self, TextureFormat as Format},
+    Binding, Kernel, Recorder, Shader,
+    buffer::{self, GrowingBuffer, TooLarge},
+    pick,
+    wgpu::{self, BindingResource::TextureView},
 };
-use driftengine_scene::SceneBuffers;
+use driftengine_post::PictureFormat;
+use driftengine_scene::{SceneBuffers, SceneFeatures};
 use driftengine_shaders::shade as programs;
+use driftengine_shadow::layout::{MAX_MAPS, ShadowMap};
+use glam::UVec2;
 
-use crate::{
-    Look, Shading, TargetError,
-    shade::SHADE_TILE,
-    target::{Copy, storage_format},
-};
+use crate::{Shading, Show, layout::SHADE_TILE};
 
-/// The shading kernels: one for each device. Each is compiled when a target first needs it.
+/// With no more lights than this, trying them all costs less than culling them.
+const FEW_LIGHTS: u32 = 8;
+
+/// A kernel's format, entry point and overrides.
+type Variant = (PictureFormat, &'static str, [(&'static str, bool); 5]);
+
+/// The shading kernels: one set for each device. Each is compiled when a frame first needs it.
 #[derive(Debug)]
 pub struct ShadePass {
     device: wgpu::Device,
-    kernels: [OnceLock<Kernel>; 3],
+    kernels: Mutex<HashMap<Variant, Kernel>>,
+    motion: OnceLock<Kernel>,
+    /// Bound in place of what a frame does not have.
+    no_words: wgpu::Buffer,
 }
 
 /// What shading reads.
 #[derive(Clone, Copy, Debug)]
 pub struct ShadeInputs<'a> {
-    /// The view that `cull` was given.
-    pub view: &'a View,
-    /// The lighting, and what to show.
-    pub look: &'a Look,
     /// The scene.
     pub scene: &'a SceneBuffers,
-    /// The view's uniform and labels.
-    pub cull: &'a Cull,
-    /// The resolved visibility buffer.
+    /// What the scene uses. The rest is compiled out.
+    pub features: SceneFeatures,
+    /// The uniform of the view that was drawn.
+    pub view: &'a wgpu::Buffer,
+    /// Its size.
+    pub size: UVec2,
+    /// Its visibility buffer.
     pub visibility: &'a wgpu::Buffer,
+    /// Its blended fragments.
+    pub fragments: Option<&'a wgpu::Buffer>,
+    /// What their labels stand for.
+    pub labels: &'a wgpu::Buffer,
+    /// The depths of the lights' maps.
+    pub shadows: Option<&'a wgpu::Buffer>,
+    /// The environment.
+    pub environment: &'a GpuEnvironment,
 }
 
-/// One view's shading state.
+/// One view's settings and lights.
+#[derive(Debug)]
 pub struct Shade {
-    shading: wgpu::Buffer,
-    copy: Option<Copy>,
+    shading: Shading,
+    uniform: wgpu::Buffer,
+    lights: GrowingBuffer,
+}
+
+impl Shade {
+    /// With no lights.
+    pub fn new(device: &wgpu::Device) -> Self {
+        let shading = Shading::zeroed();
+        let uniform = buffer::uniform(device, "shading", &shading);
+        Self { shading, uniform, lights: GrowingBuffer::new(device, "lights") }
+    }
+
+    /// Sets the settings, the lights and their maps for the next submission.
+    pub fn update(
+        &mut self,
+        device: &wgpu::Device,
+        queue: &wgpu::Queue,
+        shading: Shading,
+        (lights, maps): (&[PunctualLight], &[ShadowMap]),
+    ) -> Result<(), TooLarge> {
+        let first_light = u64::from(MAX_MAPS) * size_of::<ShadowMap>() as u64;
+        let bytes = lights.len().max(1) * size_of::<PunctualLight>();
+        self.lights.reserve(device, queue, first_light + bytes as u64)?;
+        self.shading = Shading { lights: lights.len() as u32, ..shading };
+        for (offset, bytes) in
+            [(0, bytemuck::cast_slice(maps)), (first_light, bytemuck::cast_slice(lights))]
+        {
+            queue.write_buffer(self.lights.buffer(), offset, bytes);
+        }
+        queue.write_buffer(&self.uniform, 0, bytemuck::bytes_of(&self.shading));
+        Ok(())
+    }
 }
 
 impl ShadePass {
     /// Compiles nothing yet.
     pub fn new(device: &wgpu::Device) -> Self {
-        Self { device: device.clone(), kernels: Default::default() }
+        Self {
+            device: device.clone(),
+            kernels: Mutex::default(),
+            motion: OnceLock::new(),
+            no_words: buffer::storage_from(device, "no words", &[0_u32; 4]),
+        }
     }
 
-    /// Checks that a texture can take a picture.
-    ///
-    /// `Rgba8Unorm`, `Rgba16Float` and `Rgba32Float` with `STORAGE_BINDING` are written directly.
-    /// Other 8- and 10-bit colour formats, and `Rgba16Float`, take a copy and need
-    /// `RENDER_ATTACHMENT`. Float formats get linear values, and the rest tone-mapped sRGB.
-    pub fn check_target(target: &wgpu::Texture) -> Result<(), TargetError> {
-        storage_format(target).map(drop)
-    }
-
-    /// Allocates for one view.
-    pub fn prepare(&self) -> Shade {
-        let shading: Shading = bytemuck::Zeroable::zeroed();
-        Shade { shading: buffer::uniform(&self.device, "shading", &shading), copy: None }
-    }
-
-    /// Records the shading of `target`, which has the view's size.
+    /// Records the lit picture or a debug view, into a storage texture of `format`.
     pub fn record(
         &self,
-        queue: &wgpu::Queue,
         recorder: &mut Recorder<'_>,
-        shade: &mut Shade,
-        inputs: ShadeInputs<'_>,
-        target: &wgpu::Texture,
-    ) -> Result<(), TargetError> {
-        let (format, direct) = storage_format(target)?;
-        let shading = Shading::new(inputs.look, inputs.view, format == Format::Rgba8Unorm);
-        queue.write_buffer(&shade.shading, 0, bytemuck::bytes_of(&shading));
-        shade.copy.take_if(|copy| direct || !copy.suits(target));
-        let new_copy = || Copy::new(&self.device, target, format);
-        let copy = (!direct).then(|| &*shade.copy.get_or_insert_with(new_copy));
-        let first_mip =
-            wgpu::TextureViewDescriptor { mip_level_count: Some(1), ..Default::default() };
-        let target = target.create_view(&first_mip);
-        let picture = copy.map_or(&target, |copy| &copy.picture);
-
-        let kernel = self.kernel(format).bind(&[
-            ("view", inputs.cull.view.as_entire_binding()),
-            ("labels", inputs.cull.labels.as_entire_binding()),
-            ("pool", inputs.scene.pool.as_entire_binding()),
-            ("instances", inputs.scene.instances.as_entire_binding()),
-            ("instance_looks", inputs.scene.looks.as_entire_binding()),
-            ("visibility", inputs.visibility.as_entire_binding()),
-            ("shading", shade.shading.as_entire_binding()),
-            ("picture", wgpu::BindingResource::TextureView(picture)),
-        ]);
-        let [x, y] = inputs.view.size.to_array().map(|side| side.div_ceil(SHADE_TILE));
-        kernel.dispatch_grid(recorder.compute("shade"), x, y);
-        if let Some(copy) = copy {
-            copy.record(&self.device, recorder.encoder(), &target);
+        shade: &Shade,
+        inputs: &ShadeInputs<'_>,
+        (picture, format): (&wgpu::TextureView, PictureFormat),
+    ) {
+        let lit = shade.shading.show == Show::Shaded as u32;
+        let overrides = [
+            ("TEXTURED", inputs.features.textured),
+            ("PATTERNED", inputs.features.detailed),
+            ("BLENDS", inputs.fragments.is_some()),
+            ("SHADOWED", lit && inputs.shadows.is_some()),
+            ("CULLS_LIGHTS", lit && shade.shading.lights > FEW_LIGHTS),
+        ];
+        let mut bindings = self.buffers(shade, inputs, &["pool", "fragments"]);
+        bindings.extend(inputs.scene.atlas.surface_bindings());
+        bindings.push(("picture", TextureView(picture)));
+        if lit {
+            bindings.push(("lights", shade.lights.buffer().as_entire_binding()));
+            bindings.push((
+                "shadow_depths",
+                inputs.shadows.unwrap_or(&self.no_words).as_entire_binding(),
+            ));
+            bindings.extend(inputs.environment.bindings());
         }
-        Ok(())
+        let kernel = self.kernel((format, if lit { "shade" } else { "inspect" }, overrides));
+        dispatch(&kernel, &bindings, recorder.compute("shade/color"), inputs.size);
     }
 
-    fn kernel(&self, format: Format) -> &Kernel {
-        let (index, program) = match format {
-            Format::Rgba16Float => (1, programs::RGBA16),
-            Format::Rgba32Float => (2, programs::RGBA32),
-            _ => (0, programs::RGBA8),
-        };
-        self.kernels[index]
-            .get_or_init(|| Kernel::new(&Shader::new(&self.device, program), "shade"))
+    /// Records the solid surfaces' reversed depth into an `R32Float` storage texture, and into an
+    /// `Rg32Float` one the pixels from each to where it was in the last frame.
+    pub fn record_motion(
+        &self,
+        recorder: &mut Recorder<'_>,
+        shade: &Shade,
+        inputs: &ShadeInputs<'_>,
+        [depth, motion]: [&wgpu::TextureView; 2],
+    ) {
+        let compile = || Kernel::new(&Shader::new(&self.device, programs::MOTION), "motion");
+        let mut bindings = self.buffers(shade, inputs, &["previous_instances"]);
+        bindings.extend([
+            ("depth_picture", TextureView(depth)),
+            ("motion_picture", TextureView(motion)),
+        ]);
+        dispatch(
+            self.motion.get_or_init(compile),
+            &bindings,
+            recorder.compute("shade/motion"),
+            inputs.size,
+        );
     }
+
+    /// The buffers that every kernel uses, and those named in `more`.
+    fn buffers<'a>(
+        &'a self,
+        shade: &'a Shade,
+        inputs: &ShadeInputs<'a>,
+        more: &[&str],
+    ) -> Vec<Binding<'a>> {
+        let common = [
+            ("view", inputs.view),
+            ("shading", &shade.uniform),
+            ("visibility", inputs.visibility),
+            ("labels", inputs.labels),
+            ("instances", &inputs.scene.instances),
+            ("instance_looks", &inputs.scene.looks),
+        ];
+        let others = [
+            ("pool", &inputs.scene.pool),
+            ("previous_instances", &inputs.scene.previous_instances),
+            ("fragments", inputs.fragments.unwrap_or(&self.no_words)),
+        ];
+        let mut bindings = pick(&others, more);
+        bindings.extend(common.map(|(name, buffer)| (name, buffer.as_entire_binding())));
+        bindings
+    }
+
+    fn kernel(&self, variant: Variant) -> Kernel {
+        let (format, entry, overrides) = variant;
+        let compile = || {
+            let shader = Shader::new(&self.device, programs::SHADE[format as usize]);
+            Kernel::with_overrides(
+                &shader,
+                entry,
+                &overrides.map(|(name, on)| (name, f64::from(on))),
+            )
+        };
+        let mut kernels = self.kernels.lock().unwrap_or_else(PoisonError::into_inner);
+        kernels.entry(variant).or_insert_with(compile).clone()
+    }
+}
+
+fn dispatch(
+    kernel: &Kernel,
+    bindings: &[Binding<'_>],
+    pass: &mut wgpu::ComputePass<'_>,
+    size: UVec2,
+) {
+    kernel.bind(bindings).dispatch_grid(
+        pass,
+        size.x.div_ceil(SHADE_TILE),
+        size.y.div_ceil(SHADE_TILE),
+    );
 }

@@ -1,74 +1,126 @@
 //! From a pixel of the visibility buffer to the surface there. The twin of `shade/surface.wgsl`.
 
-use driftengine_cluster::ClusterRef;
-use driftengine_cull::{
-    View,
-    instance::{MATERIAL_ADDRESS, Placed, SceneData, TWO_SIDED},
-    view::to_screen,
+use std::ops::{Add, Mul};
+
+use driftengine_cluster::{
+    ClusterRef,
+    layout::{Cluster, GROUP_BLOCKS, Group, NO_GROUP},
 };
-use driftengine_lighting::Reflectance;
-use driftengine_scene::material::record::MaterialRecord;
-use glam::{Mat3, Vec2, Vec3, Vec4Swizzles};
+use driftengine_cull::instance::{MATERIAL_ADDRESS, Placed, Shape, TWO_SIDED};
+use driftengine_material::{MaterialSurface, SurfacePoint};
+use driftengine_raster::{
+    Pixel,
+    interpolate::{corner_areas, corner_weights, triangle_points},
+};
+use driftengine_shadow::lookup::Receiver;
+use glam::{Vec2, Vec3, Vec4Swizzles};
+
+use crate::Shader;
+
+/// The cosine within which a vertex normal counts as smoothing its triangle.
+pub const SMOOTH_COSINE: f32 = 0.8;
 
 /// A point of a triangle, ready to be lit.
 #[derive(Clone, Copy, Debug)]
 pub struct Surface {
-    /// In world space, on the side that is seen.
-    pub normal: Vec3,
+    /// Its material there.
+    pub material: MaterialSurface,
+    /// Its place, for shadows.
+    pub receiver: Receiver,
     /// The direction to the eye.
     pub to_eye: Vec3,
-    /// How it reflects.
-    pub reflectance: Reflectance,
-    /// The radiance that it emits.
-    pub emissive: Vec3,
+    /// The share of sunlight that it receives.
+    pub sun_share: f32,
 }
 
-/// A point across the line of sight through `pixel`: zero on it, and linear in the point.
-fn off_sight(view: &View, point: Vec3, pixel: Vec2) -> Vec2 {
-    let screen = to_screen(&view.screen_from_relative, point);
-    pixel.mul_add(Vec2::splat(-screen.w), screen.xy())
+fn mixed<T: Add<Output = T> + Mul<f32, Output = T>>([a, b, c]: [T; 3], weights: Vec3) -> T {
+    a * weights.x + b * weights.y + c * weights.z
 }
 
-impl Surface {
-    /// The point of a cluster's `triangle` that is seen at `pixel`.
-    pub fn at(
-        view: &View,
-        scene: SceneData<'_>,
-        pixel: Vec2,
-        placed: &Placed,
-        cluster: &ClusterRef<'_>,
-        triangle: u32,
-    ) -> Self {
-        let corners = cluster.triangle(triangle);
-        let gather = |attribute: &dyn Fn(u32) -> Vec3| {
-            let [a, b, c] = corners.map(attribute);
-            Mat3::from_cols(a, b, c)
+/// The height above a point of a triangle of the curved surface that its normals imply.
+fn bulge(local: [Vec3; 3], normals: [Vec3; 3], weights: Vec3, face: Vec3) -> f32 {
+    let point = mixed(local, weights);
+    let heights = [0, 1, 2].map(|corner| (local[corner] - point).dot(normals[corner]));
+    if normals.iter().all(|normal| normal.dot(face) > SMOOTH_COSINE) {
+        mixed(heights, weights)
+    } else {
+        0.0
+    }
+}
+
+impl Shader<'_> {
+    /// How far a cluster may be from the source surface, in mesh units.
+    pub(crate) fn own_error(&self, placed: &Placed, header: &Cluster) -> f32 {
+        if header.finer_group == NO_GROUP {
+            return 0.0;
+        }
+        let groups = self.scene.data().load::<Shape>(placed.shape).groups;
+        self.scene.data().load::<Group>(groups + header.finer_group * GROUP_BLOCKS).error
+    }
+
+    /// The point of the triangle `seen` that is at `pixel`.
+    pub fn surface_at(&self, pixel: Vec2, seen: Pixel) -> Surface {
+        let (view, scene, label) = (self.view, self.scene, self.labels[seen.label() as usize]);
+        let placed = scene.data().place(view, label.owner - 1);
+        let cluster = ClusterRef::new(&scene.pool, label.cluster);
+        let corners = cluster.triangle(seen.triangle());
+        let local = corners.map(|corner| cluster.position(corner));
+        let normals = corners.map(|corner| cluster.normal(corner));
+        let points = triangle_points(&placed, &cluster, corners);
+        let all_weights = corner_weights(&corner_areas(view, &points, pixel), Vec2::ZERO);
+        let (dx, dy, weights) = (all_weights.x_axis, all_weights.y_axis, all_weights.z_axis);
+        let position = points * weights;
+        let to_eye = (view.eye.xyz() - position * view.eye.w).normalize_or(Vec3::Z);
+        let cofactors = placed.cofactors(placed.scale());
+        // Changes come from edges, since the corners themselves may be large and nearly equal.
+        let edges = local.map(|corner| corner - local[0]);
+        let local_face = edges[1].cross(edges[2]).normalize_or(normals[0]);
+        let face = (cofactors * local_face).normalize_or(to_eye);
+        let material = scene.data().material(&placed, &cluster.header);
+
+        let uvs = corners.map(|corner| cluster.uvs(corner));
+        let uv_edges = uvs.map(|uv| uv - uvs[0]);
+        let tangent = mixed(corners.map(|corner| cluster.tangent(corner)), weights);
+        let handedness = if (tangent.w < 0.0) == placed.mirrored { 1.0 } else { -1.0 };
+        let details = corners.map(|corner| cluster.details(corner));
+        let glow = mixed(details.map(|own| own.glow), weights);
+        let finish = mixed(details.map(|own| own.finish), weights);
+        let channels = mixed(details.map(|own| own.channels), weights);
+        let color = mixed(corners.map(|corner| cluster.color(corner)), weights);
+        let point = SurfacePoint {
+            uv: uvs[0] + mixed(uv_edges, weights),
+            uv_dx: mixed(uv_edges, dx),
+            uv_dy: mixed(uv_edges, dy),
+            color: color.with_w(color.w * channels.z),
+            tint: scene.looks[label.owner as usize - 1].tint(),
+            tangent: (placed.axes * tangent.xyz()).normalize_or_zero().extend(handedness),
+            normal: (cofactors * mixed(normals, weights)).normalize_or(face),
+            position_dx: placed.axes * mixed(edges, dx),
+            position_dy: placed.axes * mixed(edges, dy),
+            local: mixed(local, weights),
+            local_dx: mixed(edges, dx),
+            local_dy: mixed(edges, dy),
+            emissive_color: glow.xyz(),
+            emissive: glow.w,
+            specular: finish.x,
+            roughness: finish.y,
+            grain: finish.z,
+            relief: finish.w,
+            back: material >= TWO_SIDED && face.dot(to_eye) < 0.0,
         };
-        let points = gather(&|corner| placed.point(cluster.position(corner)));
-        let [a, b, c] = [0, 1, 2].map(|corner| off_sight(view, points.col(corner), pixel));
-        let areas = Vec3::new(b.perp_dot(c), c.perp_dot(a), a.perp_dot(b));
-        let clockwise = areas.element_sum() > 0.0;
-        // Snapping can give a triangle a pixel that is just outside it.
-        let inside = if clockwise { areas } else { -areas }.max(Vec3::splat(1e-30));
-        let weights = inside / inside.element_sum();
 
-        let material_word = scene.material(placed, &cluster.header);
-        let material: MaterialRecord = scene.load(material_word & MATERIAL_ADDRESS);
-        let to_eye = (view.eye.xyz() - points * weights * view.eye.w).normalize_or(Vec3::Z);
-        let normals = gather(&|corner| cluster.normal(corner));
-        let back =
-            material_word >= TWO_SIDED && clockwise != (placed.mirrored != (view.mirrored != 0));
-        let outward = placed.cofactors(placed.scale()) * (normals * weights);
-        let color = gather(&|corner| cluster.color(corner).xyz()) * weights;
-        Self {
-            normal: if back { -outward } else { outward }.normalize_or(to_eye),
+        let side = if point.back { -1.0 } else { 1.0 };
+        Surface {
+            material: scene.materials().material_surface(material & MATERIAL_ADDRESS, &point),
+            receiver: Receiver {
+                point: position,
+                normal: face * side,
+                error: self.own_error(&placed, &cluster.header) * placed.scale(),
+                bulge: (side * bulge(local, normals, weights, local_face)).max(0.0)
+                    * placed.scale(),
+            },
             to_eye,
-            reflectance: Reflectance::new(
-                material.base_color * color,
-                material.metalness,
-                material.roughness,
-            ),
-            emissive: material.emissive,
+            sun_share: channels.y,
         }
     }
 }

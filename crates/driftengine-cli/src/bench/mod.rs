@@ -7,6 +7,7 @@ use std::{collections::BTreeMap, sync::Arc, time::Instant};
 
 use anyhow::{Context, Result, ensure};
 use driftengine_gpu::{Camera, ClusterMesh, Detail, readback, wgpu};
+use glam::DAffine3;
 pub use scenes::Run;
 use serde_json::{Value, json};
 
@@ -19,6 +20,7 @@ use crate::{
     stage::Stage,
 };
 
+const SIZE: [u32; 2] = [1920, 1080];
 const FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba8Unorm;
 
 pub fn run(args: &BenchArgs) -> Result<()> {
@@ -30,8 +32,8 @@ pub fn run(args: &BenchArgs) -> Result<()> {
 }
 
 fn whole_file(input: &Input, args: &BenchArgs) -> Result<()> {
-    let shot = Shot::new(&input.model, &args.view, args.draw.size)?;
-    let mut stage = Stage::new(&args.draw, FORMAT)?;
+    let shot = Shot::new(&input.model, &args.view, args.draw.size.unwrap_or(SIZE))?;
+    let mut stage = Stage::new(&args.draw, args.draw.size.unwrap_or(SIZE), FORMAT)?;
     stage.light_for(&shot, &args.draw);
     stage.renderer.scene_mut().add_model(&input.model)?;
     let name = args.input.file_stem().unwrap_or_default().to_string_lossy();
@@ -47,12 +49,18 @@ fn grids(input: &mut Input, args: &BenchArgs) -> Result<()> {
     let bake_s = rounded(started.elapsed().as_secs_f64());
 
     for run in &args.runs {
-        let mut stage = Stage::new(&run.draw_args(&args.draw), FORMAT)?;
+        let draw = run.draw_args(&args.draw);
+        let mut stage = Stage::new(&draw, draw.size.unwrap_or(SIZE), FORMAT)?;
+        scenes::light(&mut stage.viewport.settings);
         let scene = stage.renderer.scene_mut();
         let mesh = scene.add_mesh(baked.clone())?;
         let materials = vec![scene.add_material(&scenes::material())?; source.slot_count()];
         for transform in run.grid.transforms() {
             scene.add_instance(mesh, &materials, transform)?;
+        }
+        if !draw.no_shadows {
+            let ground = scene.add_mesh(ClusterMesh::bake(&run.grid.ground())?)?;
+            scene.add_instance(ground, &materials, DAffine3::IDENTITY)?;
         }
         let mut line = measure(&run.name, &mut stage, |frame| run.grid.camera(frame), args)?;
         line["bake_s"] = bake_s.into();
@@ -67,7 +75,8 @@ fn measure(
     camera: impl Fn(u32) -> Camera,
     args: &BenchArgs,
 ) -> Result<Value> {
-    let mut stats = stage.renderer.render_still(&mut stage.viewport, &camera(0), &stage.target)?;
+    let mut stats =
+        stage.renderer.render_and_wait(&mut stage.viewport, &camera(0), &stage.target)?;
     let ballast = ballast::Ballast::new(&stage.gpu)?;
     let warm_up = args.frames / 2;
     let mut samples = BTreeMap::<String, Vec<f64>>::new();

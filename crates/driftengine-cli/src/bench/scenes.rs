@@ -3,10 +3,10 @@
 use std::{f64::consts::TAU, str::FromStr};
 
 use driftengine_gpu::{
-    Camera, Projection,
-    model::{Material, Mesh, is_drawable},
+    Camera, Projection, Settings, ShadowSettings, Sun,
+    model::{Material, Mesh, is_drawable, shapes},
 };
-use glam::{DAffine3, DQuat, DVec3, Vec3};
+use glam::{DAffine3, DQuat, DVec3, Vec2, Vec3};
 
 use crate::args::{DrawArgs, LargeArg};
 
@@ -48,12 +48,24 @@ impl Grid {
         })
     }
 
+    /// What a run with shadows stands on.
+    pub fn ground(self) -> Mesh {
+        shapes::plane(Vec2::splat((f64::from(self.side + 2) * SPACING) as f32), 1)
+    }
+
     pub fn camera(self, frame: u32) -> Camera {
         let (sin, cos) = (0.6 + RADIANS_PER_FRAME * f64::from(frame)).sin_cos();
         let eye = DVec3::new(self.orbit_radius * cos, self.eye_height, self.orbit_radius * sin);
         let lens = Projection::perspective(45_f64.to_radians(), 0.1);
         Camera::looking_at(eye, DVec3::Y * self.target_height, lens)
     }
+}
+
+/// One sun, whose shadows reach 150 m.
+pub fn light(settings: &mut Settings) {
+    settings.default_sun = Some(Sun { direction: Vec3::new(-0.5, -0.7, -0.3), ..Sun::default() });
+    settings.shadows =
+        settings.shadows.map(|shadows| ShadowSettings { distance: Some(150.0), ..shadows });
 }
 
 pub fn material<I>() -> Material<I> {
@@ -73,7 +85,8 @@ pub fn normalise(mesh: &mut Mesh) {
 /// Changes how a run is drawn.
 type Suffix = fn(&mut DrawArgs);
 
-const SUFFIXES: [(&str, Suffix); 3] = [
+const SUFFIXES: [(&str, Suffix); 4] = [
+    ("shadows", |args| args.no_shadows = false),
     ("portable", |args| args.portable = true),
     ("hardware", |args| args.large_triangles = LargeArg::Hardware),
     ("no-occlusion", |args| args.no_occlusion = true),
@@ -89,7 +102,13 @@ pub struct Run {
 
 impl Run {
     pub fn draw_args(&self, common: &DrawArgs) -> DrawArgs {
-        let mut args = common.clone();
+        let mut args = DrawArgs {
+            no_shadows: true,
+            no_anti_aliasing: true,
+            exposure: common.exposure.or(Some(0.0)),
+            background: common.background.or(Some(Vec3::splat(0.025).extend(1.0))),
+            ..common.clone()
+        };
         self.suffixes.iter().for_each(|suffix| suffix(&mut args));
         args
     }

@@ -57,7 +57,10 @@ fn words_and_features_follow_the_materials_in_use() {
         assert_eq!(material_word(&arrays, 0) & !MATERIAL_ADDRESS, flags);
         let (masked, blended) = (flags & MASKED != 0, flags & BLENDED != 0);
         for instance in instances {
-            assert_eq!(scene.features(), SceneFeatures { textured: flags == 0, masked, blended });
+            assert_eq!(
+                scene.features(),
+                SceneFeatures { textured: flags == 0, masked, blended, detailed: false }
+            );
             scene.remove_instance(instance).unwrap();
         }
     }

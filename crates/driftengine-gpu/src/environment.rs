@@ -1,0 +1,59 @@
+//! The light from all around a scene.
+
+use std::sync::{Arc, OnceLock};
+
+use driftengine_lighting::{EnvironmentPass, EnvironmentSettings, GpuEnvironment, Panorama};
+use driftengine_pass::wgpu;
+
+/// The built-in sky, until another environment is set.
+#[derive(Default)]
+pub(crate) struct Surroundings {
+    pass: Arc<OnceLock<EnvironmentPass>>,
+    maps: OnceLock<GpuEnvironment>,
+    settings: EnvironmentSettings,
+    pub(crate) version: u64,
+}
+
+impl Surroundings {
+    /// The built-in sky, with these pipelines.
+    pub(crate) fn sibling(&self) -> Self {
+        Self { pass: self.pass.clone(), ..Self::default() }
+    }
+
+    pub(crate) fn set(
+        &mut self,
+        device: &wgpu::Device,
+        queue: &wgpu::Queue,
+        source: Option<&Panorama>,
+    ) {
+        let filter = |source| self.filter(device, queue, source);
+        self.maps = source.map_or_else(|| GpuEnvironment::black(device, queue), filter).into();
+        self.version += 1;
+    }
+
+    pub(crate) fn adjust(&mut self, queue: &wgpu::Queue, settings: EnvironmentSettings) {
+        self.version += u64::from(settings != self.settings);
+        self.settings = settings;
+        self.maps.get().inspect(|maps| maps.set(queue, settings));
+    }
+
+    pub(crate) fn maps(&self, device: &wgpu::Device, queue: &wgpu::Queue) -> &GpuEnvironment {
+        self.maps.get_or_init(|| self.filter(device, queue, &Panorama::sky()))
+    }
+
+    /// Submits at once, so that a frame which is recorded and then dropped cannot lose the work.
+    fn filter(
+        &self,
+        device: &wgpu::Device,
+        queue: &wgpu::Queue,
+        source: &Panorama,
+    ) -> GpuEnvironment {
+        let (maps, filtering) =
+            self.pass.get_or_init(|| EnvironmentPass::new(device)).prepare(queue, source);
+        maps.set(queue, self.settings);
+        let mut encoder = device.create_command_encoder(&Default::default());
+        filtering.record(&mut encoder.begin_compute_pass(&Default::default()));
+        queue.submit([encoder.finish()]);
+        maps
+    }
+}

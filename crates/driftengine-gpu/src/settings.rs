@@ -1,0 +1,122 @@
+//! How a viewport draws.
+
+use driftengine_lighting::DEFAULT_SUN;
+use driftengine_model::{Light, LightKind};
+use driftengine_post::Exposure;
+use driftengine_raster::LargeTriangles;
+use driftengine_scene::SceneLight;
+use driftengine_shade::Show;
+use driftengine_shadow::ShadowSettings;
+use glam::{DVec3, Vec3, Vec4};
+
+/// How a [`Viewport`](crate::Viewport) draws. Any of it may change between frames.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Settings {
+    /// What each pixel shows. The debug views are neither anti-aliased nor exposed.
+    pub show: Show,
+    /// How many pixels a surface may stray from its source triangles. 0 draws every one of them.
+    pub lod_error: f32,
+    /// What is behind the scene. It does not change the lighting.
+    pub background: Background,
+    /// Lights a scene that has no lights of its own.
+    pub default_sun: Option<Sun>,
+    /// `None` for no shadows.
+    pub shadows: Option<ShadowSettings>,
+    /// Whether frames are jittered and combined. A view that stays still ends up as an exact mean.
+    pub anti_aliasing: bool,
+    /// How radiance is scaled for a display. Float targets are not exposed.
+    pub exposure: Exposure,
+    /// Seconds since the last frame, which pace automatic exposure.
+    pub time_step: f32,
+    /// Whether each lit frame leaves [`Outputs`](crate::Outputs) for your own passes.
+    pub outputs: bool,
+    /// The distance that [`Show::Depth`] makes mid grey on a display.
+    pub grey_distance: f32,
+    /// Whether hidden geometry is culled. The picture is the same either way.
+    pub occlusion: bool,
+    /// What draws large triangles.
+    pub large_triangles: LargeTriangles,
+    /// The entries that each work queue starts with; they grow as frames need. By default they
+    /// start long enough for nearly any view of the scene.
+    pub queue_length: Option<u32>,
+}
+
+/// What is behind the scene.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Background {
+    /// The environment that lights it.
+    #[default]
+    Environment,
+    /// A linear colour and an opacity, neither exposed nor tone-mapped.
+    Color(Vec4),
+}
+
+/// Light from one direction.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Sun {
+    /// The way that it travels.
+    pub direction: Vec3,
+    /// On a surface that faces it.
+    pub irradiance: Vec3,
+}
+
+impl Default for Sun {
+    /// The sun of the built-in sky.
+    fn default() -> Self {
+        Self { direction: DEFAULT_SUN.direction, irradiance: DEFAULT_SUN.intensity }
+    }
+}
+
+impl From<Sun> for SceneLight {
+    fn from(sun: Sun) -> Self {
+        let light = Light { color: sun.irradiance, ..Light::new(LightKind::Directional, 1.0) };
+        Self { light, position: DVec3::ZERO, direction: sun.direction.normalize_or(Vec3::NEG_Y) }
+    }
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            shadows: Some(ShadowSettings::default()),
+            anti_aliasing: true,
+            exposure: Exposure::default(),
+            ..Self::plain()
+        }
+    }
+}
+
+impl Settings {
+    /// The quickest lit picture: no shadows, no anti-aliasing and a fixed exposure.
+    pub fn plain() -> Self {
+        Self {
+            show: Show::Shaded,
+            lod_error: 1.0,
+            background: Background::Environment,
+            default_sun: Some(Sun::default()),
+            shadows: None,
+            anti_aliasing: false,
+            exposure: Exposure::Manual(1.0),
+            time_step: 1.0 / 60.0,
+            outputs: false,
+            grey_distance: 10.0,
+            occlusion: true,
+            large_triangles: LargeTriangles::default(),
+            queue_length: None,
+        }
+    }
+
+    pub(crate) fn post(&self) -> driftengine_post::Settings {
+        let Self { anti_aliasing, exposure, time_step, .. } = *self;
+        let background = match self.background {
+            Background::Environment => Vec4::W,
+            Background::Color(color) => color,
+        };
+        driftengine_post::Settings { anti_aliasing, exposure, background, time_step }
+    }
+
+    /// Whether shading leaves radiance for later passes, and does not write the target itself.
+    pub(crate) fn is_staged(&self) -> bool {
+        let meters = matches!(self.exposure, Exposure::Automatic { .. });
+        self.show == Show::Shaded && (self.anti_aliasing || meters || self.outputs)
+    }
+}

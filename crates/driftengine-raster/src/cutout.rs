@@ -1,0 +1,41 @@
+//! A triangle's opacity decides which of its pixels are drawn. The twin of `raster/cutout.wgsl`.
+
+use driftengine_cluster::ClusterRef;
+use driftengine_cull::{View, instance::MATERIAL_ADDRESS, layout::Entry};
+use driftengine_scene::CpuScene;
+use glam::{IVec2, Vec2, Vec3, Vec4Swizzles};
+
+use crate::interpolate::{corner_areas, corner_weights, triangle_points};
+
+/// A 4x4 ordered dither, from 1/32 to 31/32.
+pub fn dither(pixel: IVec2) -> f32 {
+    let (mixed, y) = (pixel.x ^ pixel.y, pixel.y);
+    let rank = (mixed & 1) << 3 | (y & 1) << 2 | (mixed & 2) | (y >> 1) & 1;
+    (rank as f32 + 0.5) / 16.0
+}
+
+/// Whether a `pixel` of a cluster's `triangle` is drawn.
+pub fn keeps(view: &View, scene: &CpuScene, entry: Entry, triangle: u32, pixel: IVec2) -> bool {
+    let placed = scene.data().place(view, entry.instance);
+    let cluster = ClusterRef::new(&scene.pool, entry.address);
+    let corners = cluster.triangle(triangle);
+    let materials = scene.materials();
+    let cutout = materials
+        .material_cutout(scene.data().material(&placed, &cluster.header) & MATERIAL_ADDRESS);
+    let areas = corner_areas(view, &triangle_points(&placed, &cluster, corners), pixel.as_vec2());
+    let weights = corner_weights(&areas, Vec2::ZERO);
+
+    let uvs = corners.map(|corner| cluster.uvs(corner));
+    let [a, b, c] = uvs.map(|uvs| if cutout.uv_set == 0 { uvs.xy() } else { uvs.zw() });
+    let uv = |weights: Vec3| a * weights.x + b * weights.y + c * weights.z;
+    let opacity = |corner| cluster.color(corner).w * cluster.details(corner).channels.z;
+    let alphas = Vec3::from(corners.map(opacity)) * scene.looks[entry.instance as usize].tint().w;
+    let alpha =
+        materials.cutout_alpha(&cutout, uv(weights.z_axis), uv(weights.x_axis), uv(weights.y_axis))
+            * alphas.dot(weights.z_axis);
+
+    let opacity = if cutout.blends { alpha } else { 1.0 };
+    // Filtering a shadow turns the dither into a shade.
+    let casts = || opacity * (1.0 - cutout.transmission) > dither(pixel);
+    alpha >= cutout.cutoff && if view.light != 0 { casts() } else { opacity > 0.0 }
+}

@@ -1,0 +1,161 @@
+//! Culling, rasterising and the pyramid, in order.
+
+use std::{
+    collections::HashMap,
+    sync::{Mutex, OnceLock, PoisonError},
+};
+
+use driftengine_cull::{Cull, CullInputs, CullPass, Phase, layout::Surfaces};
+use driftengine_depth::{GpuPyramid, PyramidError, PyramidPass, PyramidSource};
+use driftengine_pass::{
+    Recorder, Tier,
+    buffer::{self, TooLarge},
+    wgpu,
+};
+use driftengine_scene::SceneBuffers;
+use glam::UVec2;
+
+use crate::{
+    LargeTriangles, Raster, RasterInputs, RasterOptions, RasterPass, Writes, budget::Budget,
+    visibility_buffer,
+};
+
+/// Why a picture's buffers could not be made.
+#[derive(Clone, Debug, thiserror::Error)]
+pub enum DrawingError {
+    /// One is too large for the device.
+    #[error(transparent)]
+    TooLarge(#[from] TooLarge),
+    /// The pyramid is.
+    #[error(transparent)]
+    Pyramid(#[from] PyramidError),
+}
+
+/// Every pipeline of a [`Drawing`](crate::Drawing): one set for each device. Each is compiled when
+/// it is first needed.
+#[derive(Debug)]
+pub struct DrawingPass {
+    device: wgpu::Device,
+    tier: Tier,
+    pyramid: PyramidPass,
+    camera_cull: OnceLock<CullPass>,
+    light_cull: OnceLock<CullPass>,
+    rasters: Mutex<HashMap<RasterOptions, RasterPass>>,
+}
+
+/// What a [`Frame`] was made for. When any of it changes, it is made again.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct FrameKey {
+    pub(crate) size: UVec2,
+    pub(crate) scene: SceneBuffers,
+    pub(crate) writes: Writes,
+    pub(crate) large: LargeTriangles,
+    pub(crate) surfaces: Vec<Surfaces>,
+    pub(crate) budget: Budget,
+}
+
+/// The buffers that a [`Drawing`](crate::Drawing) fills.
+#[derive(Debug)]
+pub struct Frame {
+    /// The views, and what the pixels' labels stand for.
+    pub cull: Cull,
+    /// The nearest solid or alpha-tested surface at each pixel.
+    pub visibility: wgpu::Buffer,
+    /// The blended surfaces in front of those, if the scene has any.
+    pub fragments: Option<wgpu::Buffer>,
+    pub(crate) key: FrameKey,
+    pub(crate) rasters: Vec<Raster>,
+    pyramid: GpuPyramid,
+}
+
+const CAMERA_STEPS: [&str; 6] = [
+    "visibility/early_cull",
+    "visibility/early_raster",
+    "visibility/pyramid",
+    "visibility/late_cull",
+    "visibility/late_raster",
+    "visibility/last_raster",
+];
+const LIGHT_STEPS: [&str; 6] = [
+    "shadows/early_cull",
+    "shadows/early_raster",
+    "shadows/pyramid",
+    "shadows/late_cull",
+    "shadows/late_raster",
+    "shadows/last_raster",
+];
+
+impl DrawingPass {
+    /// Compiles nothing yet. `device` must run `tier`.
+    pub fn new(device: &wgpu::Device, tier: Tier) -> Self {
+        Self {
+            device: device.clone(),
+            tier,
+            pyramid: PyramidPass::new(device),
+            camera_cull: OnceLock::new(),
+            light_cull: OnceLock::new(),
+            rasters: Mutex::default(),
+        }
+    }
+
+    /// The most bytes that one of its buffers can have.
+    pub fn storage_limit(&self) -> u64 {
+        buffer::storage_limit(&self.device)
+    }
+
+    pub(crate) fn frame(&self, key: FrameKey) -> Result<Frame, DrawingError> {
+        let FrameKey { size, ref scene, writes, large, ref surfaces, budget } = key;
+        let device = &self.device;
+        let visibility = visibility_buffer(device, size, writes)?;
+        let (cull, stride) = match writes {
+            Writes::Depths => (self.light_cull.get_or_init(|| CullPass::for_lights(device)), 1),
+            _ => (self.camera_cull.get_or_init(|| CullPass::new(device)), 2),
+        };
+        let pyramid =
+            self.pyramid.prepare(PyramidSource::Buffer { buffer: &visibility, size, stride })?;
+        let inputs = CullInputs {
+            pool: &scene.pool,
+            instances: &scene.instances,
+            pyramid: pyramid.buffer(),
+        };
+        let cull = cull.prepare(inputs, &budget.cull)?;
+        let lists = || buffer::storage(device, "blended fragments", budget.fragment_bytes(size));
+        let fragments = surfaces.contains(&Surfaces::Blended).then(lists).transpose()?;
+
+        let inputs = RasterInputs {
+            scene,
+            cull: &cull,
+            visibility: &visibility,
+            fragments: fragments.as_ref(),
+            size,
+        };
+        let mut passes = self.rasters.lock().unwrap_or_else(PoisonError::into_inner);
+        let prepare = |&surfaces: &Surfaces| {
+            let options = RasterOptions { tier: self.tier, large, writes, surfaces };
+            let pass = passes.entry(options).or_insert_with(|| RasterPass::new(device, options));
+            pass.prepare(inputs, &budget.large[surfaces as usize])
+        };
+        let rasters = surfaces.iter().map(prepare).collect::<Result<_, _>>()?;
+        Ok(Frame { cull, visibility, fragments, key, rasters, pyramid })
+    }
+}
+
+impl Frame {
+    pub(crate) fn record(&self, recorder: &mut Recorder<'_>, occlusion: bool) {
+        let [early_cull, early_raster, pyramid, late_cull, late_raster, last_raster] =
+            if self.key.writes == Writes::Depths { LIGHT_STEPS } else { CAMERA_STEPS };
+        self.rasters.iter().for_each(|raster| raster.clear(recorder.compute(early_cull)));
+        self.cull.record(recorder.compute(early_cull), Phase::Early);
+        self.rasters.iter().for_each(|raster| raster.record(recorder, early_raster, Phase::Early));
+        if occlusion {
+            // The next frame guesses from this pyramid too. All that is seen passes it, so a
+            // second one after the late phase would gain little.
+            self.pyramid.record(recorder.compute(pyramid));
+            self.cull.record(recorder.compute(late_cull), Phase::Late);
+            self.rasters
+                .iter()
+                .for_each(|raster| raster.record(recorder, late_raster, Phase::Late));
+        }
+        self.rasters.iter().for_each(|raster| raster.resolve(recorder, last_raster));
+    }
+}

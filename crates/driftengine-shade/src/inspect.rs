@@ -1,0 +1,79 @@
+//! The debug views. The twin of `shade/inspect.wgsl`.
+
+use driftengine_cluster::layout::{Cluster, NO_GROUP};
+use driftengine_cull::instance::{Placed, Shape};
+use driftengine_post::tone::srgb_from_linear;
+use driftengine_raster::Pixel;
+use glam::{Vec2, Vec3, Vec4, Vec4Swizzles};
+
+use crate::{Shader, Show};
+
+/// A colour that tells a number from its neighbours.
+pub fn distinct_color(number: u32) -> Vec3 {
+    let spread = number.wrapping_add(1).wrapping_mul(0x9e37_79b1);
+    let [_, bytes @ ..] = (spread ^ (spread >> 15)).wrapping_mul(0x85eb_ca6b).to_le_bytes();
+    0.15 + 0.85 * Vec3::from(bytes.map(f32::from)) / 255.0
+}
+
+/// Blue at 0, through green, to red at 1.
+pub fn heat_color(heat: f32) -> Vec3 {
+    let peaks = Vec3::new(3.0, 2.0, 1.0);
+    (1.5 - (4.0 * heat.clamp(0.0, 1.0) - peaks).abs()).clamp(Vec3::ZERO, Vec3::ONE)
+}
+
+impl Shader<'_> {
+    /// The picture of any [`Show`].
+    pub fn show(&self, show: Show) -> Vec<Vec4> {
+        if show == Show::Shaded {
+            return self.shade();
+        }
+        self.each_pixel(|pixel, layers, solid| {
+            let seen = layers.first().copied().filter(|_| show != Show::Overdraw).unwrap_or(solid);
+            if seen.depth == 0.0 {
+                return Vec3::ZERO.extend(self.shading.background.w);
+            }
+            self.inspect_surface(show, pixel, seen).extend(1.0)
+        })
+    }
+
+    fn inspect_surface(&self, show: Show, pixel: Vec2, seen: Pixel) -> Vec3 {
+        let pick =
+            |linear: Vec3, display: Vec3| if self.format.for_display() { display } else { linear };
+        let label = || self.labels[seen.label() as usize];
+        let material = || self.surface_at(pixel, seen).material;
+        match show {
+            Show::Depth => {
+                let point =
+                    self.shading.relative_from_screen * pixel.extend(seen.depth).extend(1.0);
+                let distance = self.shading.forward.dot(point.xyz()) / point.w;
+                let grey =
+                    self.shading.grey_distance / (self.shading.grey_distance + distance.max(0.0));
+                pick(Vec3::splat(distance), Vec3::splat(grey))
+            }
+            Show::Normal => pick(material().normal, material().normal * 0.5 + 0.5),
+            Show::Albedo | Show::Shaded => {
+                pick(material().base_color, srgb_from_linear(material().base_color))
+            }
+            Show::Id => {
+                let id = self.scene.looks[label().owner as usize - 1].id;
+                pick(Vec3::splat(id as f32), distinct_color(id))
+            }
+            Show::Clusters => distinct_color(label().cluster),
+            Show::Lod => {
+                let placed = self.scene.data().place(self.view, label().owner - 1);
+                heat_color(self.coarseness(&placed, &self.scene.data().load(label().cluster)))
+            }
+            Show::Instances => distinct_color(label().owner - 1),
+            Show::Overdraw => pick(Vec3::splat(seen.id as f32), heat_color(seen.id as f32 / 8.0)),
+        }
+    }
+
+    /// A cluster's own error on a log scale: 0 for source triangles, 1 at the mesh's size.
+    fn coarseness(&self, placed: &Placed, header: &Cluster) -> f32 {
+        if header.finer_group == NO_GROUP {
+            return 0.0;
+        }
+        let radius = self.scene.data().load::<Shape>(placed.shape).radius;
+        (1.0 + (self.own_error(placed, header) / radius).log2() / 14.0).clamp(0.1, 1.0)
+    }
+}

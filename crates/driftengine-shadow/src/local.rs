@@ -1,0 +1,52 @@
+//! The maps of point and spot lights.
+
+use driftengine_cull::{View, bounds::OrientedBox};
+use driftengine_depth::{Camera, Projection};
+use driftengine_model::{Bounds, LightKind};
+use driftengine_scene::SceneLight;
+use glam::{DVec3, Mat3, Vec3};
+
+/// A wider cone takes a cube's six maps.
+const WIDEST_CONE: f32 = 1.1;
+/// Texels past a face's edge, for the filter and the lift.
+const MARGIN: f64 = 5.0;
+
+/// The directions of a light's maps, and the tangent of half their angle.
+pub(crate) fn faces(light: &SceneLight) -> (Vec<DVec3>, f64) {
+    match light.light.kind {
+        LightKind::Spot { outer, .. } if outer <= WIDEST_CONE => {
+            (vec![light.direction.as_dvec3()], f64::from(outer).tan())
+        }
+        _ => (DVec3::AXES.into_iter().flat_map(|axis| [axis, -axis]).collect(), 1.0),
+    }
+}
+
+pub(crate) fn face(
+    light: &SceneLight,
+    direction: DVec3,
+    tangent: f64,
+    side: u32,
+    bounds: &Bounds,
+) -> Camera {
+    let far = light.light.range.map_or(f64::INFINITY, |range| f64::from(range) * 1.05);
+    let near = far.min(bounds.size().length()).max(1e-9) * 1e-5;
+    let fov_y = 2.0 * (tangent / (1.0 - 2.0 * MARGIN / f64::from(side))).atan();
+    let level =
+        Camera::looking_at(DVec3::ZERO, direction, Projection::Perspective { fov_y, near, far });
+    Camera { position: light.position, ..level }
+}
+
+/// How bright a light is near the camera, or `None` if it reaches nothing in view.
+pub(crate) fn importance(light: &SceneLight, eye: DVec3, view: &View) -> Option<f64> {
+    let offset = light.position - eye;
+    if let Some(range) = light.light.range {
+        let reach =
+            OrientedBox::new(Mat3::IDENTITY, offset.as_vec3(), Vec3::ZERO, Vec3::splat(range));
+        reach.footprint(view, &view.screen_from_relative)?;
+    }
+    Some(brightness(light) / offset.length_squared().max(f64::MIN_POSITIVE))
+}
+
+pub(crate) fn brightness(light: &SceneLight) -> f64 {
+    f64::from(light.light.color.max_element() * light.light.intensity)
+}

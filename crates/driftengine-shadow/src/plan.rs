@@ -1,0 +1,166 @@
+//! Which lights have shadows, and where their maps lie.
+
+use std::cmp::Reverse;
+
+use driftengine_cull::{View, ViewError};
+use driftengine_depth::Camera;
+use driftengine_lighting::punctual::NO_SHADOW_VIEW;
+use driftengine_model::LightKind;
+use driftengine_scene::SceneLight;
+use glam::{DMat4, UVec2, Vec4Swizzles};
+
+use crate::{
+    Extent, ShadowError, ShadowSettings,
+    cascades::{BAND, cascade, slices},
+    layout::{MAX_MAPS, ShadowMap},
+    local::{brightness, face, faces, importance},
+    settings::LEAST_SIDE,
+};
+
+const MOST_SUNS: usize = 4;
+/// The most memory that the maps take, unless the settings ask for larger ones.
+const USUAL_BYTES: u64 = 128 << 20;
+
+/// A frame's shadow maps.
+#[derive(Clone, Debug)]
+pub struct Plan {
+    /// The size of the buffer that holds them. Zero if there are none.
+    pub size: UVec2,
+    /// What is drawn into each.
+    pub views: Vec<View>,
+    /// Each as the lookup reads it.
+    pub maps: Vec<ShadowMap>,
+    /// For each light, its `shadow_view`: its first map, plus 256 times their number.
+    pub light_maps: Vec<u32>,
+}
+
+/// A light that gets `maps` maps of `side` texels.
+struct Share {
+    light: usize,
+    maps: u32,
+    side: u32,
+}
+
+impl Plan {
+    /// The maps for a camera's picture of `picture` pixels, within `limit` bytes.
+    pub fn new(
+        settings: &ShadowSettings,
+        camera: &Camera,
+        picture: UVec2,
+        lights: &[SceneLight],
+        extent: &Extent,
+        limit: u64,
+    ) -> Result<Self, ShadowError> {
+        settings.validate()?;
+        let seen = View::new(camera, picture, 1.0)?;
+        let aspect = f64::from(picture.x) / f64::from(picture.y);
+        let spheres = slices(settings, camera, aspect, extent).map_err(ViewError::from)?;
+        let mut shares = shares(settings, camera, &seen, lights, spheres.len() as u32);
+        let asked = 32 * u64::from(settings.resolution).pow(2);
+        let (size, origins) = loop {
+            let (size, origins) = pack(&shares);
+            let fits = size.as_u64vec2().element_product() * 4 <= limit.min(asked.max(USUAL_BYTES));
+            if fits || shares.iter().all(|share| share.side == LEAST_SIDE) {
+                break (size, origins);
+            }
+            shares.iter_mut().for_each(|share| share.side = (share.side / 2).max(LEAST_SIDE));
+        };
+
+        let light_maps = vec![NO_SHADOW_VIEW; lights.len()];
+        let mut plan = Self { size, views: Vec::new(), maps: Vec::new(), light_maps };
+        for Share { light: index, maps, side } in shares {
+            let light = &lights[index];
+            plan.light_maps[index] = plan.views.len() as u32 | maps << 8;
+            let (cameras, band): (Vec<_>, _) = if light.light.kind == LightKind::Directional {
+                let view =
+                    |&sphere| cascade(sphere, light.direction.as_dvec3(), side, &extent.bounds);
+                (spheres.iter().map(view).collect(), BAND as f32 * side as f32)
+            } else {
+                let (directions, tangent) = faces(light);
+                let view = |direction| face(light, direction, tangent, side, &extent.bounds);
+                (directions.into_iter().map(view).collect(), 0.0)
+            };
+            for from in cameras {
+                let origin = origins[plan.views.len()];
+                let view = View::new(&from, UVec2::splat(side), settings.lod_error)?;
+                let screen = view.screen_from_relative.as_dmat4();
+                let across = screen.row(0).xyz().reject_from(from.rotation * glam::DVec3::Z);
+                let moved = DMat4::from_translation(camera.position - from.position);
+                plan.maps.push(ShadowMap {
+                    screen_from_relative: (screen * moved).as_mat4(),
+                    origin,
+                    side: side as f32,
+                    texel: across.length_recip() as f32,
+                    band,
+                    lift: 0.5 + settings.lod_error.max(0.5),
+                    pitch: size.x,
+                    padding: 0,
+                });
+                plan.views.push(view.of_light(origin, size.x));
+            }
+        }
+        Ok(plan)
+    }
+}
+
+/// The lights that get maps, largest maps first.
+fn shares(
+    settings: &ShadowSettings,
+    camera: &Camera,
+    seen: &View,
+    lights: &[SceneLight],
+    cascades: u32,
+) -> Vec<Share> {
+    let ranked = |suns: bool, most: usize| {
+        let rank = |(index, light): (usize, &SceneLight)| {
+            let casts = light.light.casts_shadows && brightness(light) > 0.0;
+            (casts && (light.light.kind == LightKind::Directional) == suns).then_some(())?;
+            Some((
+                index,
+                if suns { brightness(light) } else { importance(light, camera.position, seen)? },
+            ))
+        };
+        let mut ranked: Vec<_> = lights.iter().enumerate().filter_map(rank).collect();
+        ranked.sort_by(|a, b| b.1.total_cmp(&a.1));
+        ranked.into_iter().take(most).map(|(index, _)| index)
+    };
+    let suns = ranked(true, MOST_SUNS).enumerate().map(|(rank, light)| {
+        let side = (settings.resolution >> rank.min(1)).max(LEAST_SIDE);
+        Share { light, maps: cascades, side }
+    });
+    let locals = ranked(false, settings.local_lights as usize).map(|light| Share {
+        light,
+        maps: faces(&lights[light]).0.len() as u32,
+        side: settings.local_resolution,
+    });
+    let mut maps = 0;
+    let fits = |share: &Share| {
+        maps += share.maps;
+        maps <= MAX_MAPS
+    };
+    let mut shares: Vec<_> = suns.chain(locals).take_while(fits).collect();
+    // By number and not by rank, so that a light keeps its place and its pyramid.
+    shares.sort_by_key(|share| (Reverse(share.side), share.light));
+    shares
+}
+
+/// The buffer's size and each map's origin. A map starts at a multiple of its side, so the
+/// buffer's pyramid holds the map's own.
+fn pack(shares: &[Share]) -> (UVec2, Vec<UVec2>) {
+    let sides =
+        || shares.iter().flat_map(|share| std::iter::repeat_n(share.side, share.maps as usize));
+    let area: u64 = sides().map(|side| u64::from(side).pow(2)).sum();
+    let width = (1 << area.isqrt().max(1).ilog2()).max(sides().next().unwrap_or(0));
+    let (mut next, mut size) = (UVec2::ZERO, UVec2::ZERO);
+    let place = |side: u32| {
+        if next.x + side > width {
+            next = UVec2::new(0, size.y);
+        }
+        let origin = next;
+        next.x += side;
+        size = UVec2::new(width, size.y.max(origin.y + side));
+        origin
+    };
+    let origins = sides().map(place).collect();
+    (size, origins)
+}

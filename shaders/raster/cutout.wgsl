@@ -1,0 +1,52 @@
+// A triangle's opacity decides which of its pixels are drawn. Twin: driftengine-raster, cutout.rs.
+
+struct Stencil {
+    cutout: Cutout,
+    areas: mat3x3f,
+    near: vec2i,
+    uvs: mat3x2f,
+    alphas: vec3f,
+}
+
+var<private> stencil: Stencil;
+
+// `near` is any pixel close to the triangle.
+fn begin_triangle(entry_index: u32, triangle: u32, near: vec2i) {
+    let entry = entries[entry_index];
+    let placed = place(entry.instance);
+    let cluster = load_cluster(entry.address);
+    let corners = cluster_triangle(cluster, triangle);
+    stencil.cutout = material_cutout(placed_material(placed, cluster.header) & MATERIAL_ADDRESS);
+    stencil.areas = corner_areas(triangle_points(placed, cluster, corners), vec2f(near));
+    stencil.near = near;
+    let tint = look_tint(instance_looks[entry.instance]).a;
+    for (var corner = 0u; corner < 3u; corner++) {
+        let uvs = cluster_uvs(cluster, corners[corner]);
+        stencil.uvs[corner] = select(uvs.xy, uvs.zw, stencil.cutout.uv_set != 0u);
+        let opacity = cluster_details(cluster, corners[corner]).channels.z;
+        stencil.alphas[corner] = cluster_color(cluster, corners[corner]).a * opacity * tint;
+    }
+}
+
+// A 4x4 ordered dither, from 1/32 to 31/32.
+fn dither(pixel: vec2i) -> f32 {
+    let y = u32(pixel.y);
+    let mixed = u32(pixel.x) ^ y;
+    let rank = ((mixed & 1u) << 3u) | ((y & 1u) << 2u) | (mixed & 2u) | ((y >> 1u) & 1u);
+    return (f32(rank) + 0.5) / 16.0;
+}
+
+fn keeps(pixel: vec2i) -> bool {
+    let weights = corner_weights(stencil.areas, vec2f(pixel - stencil.near));
+    let uv = stencil.uvs * weights;
+    let alpha = cutout_alpha(stencil.cutout, uv[2], uv[0], uv[1]) * dot(stencil.alphas, weights[2]);
+    if alpha < stencil.cutout.cutoff {
+        return false;
+    }
+    let opacity = select(1.0, alpha, stencil.cutout.blends);
+    if view.light != 0u {
+        // Filtering the shadow turns the pattern into a shade.
+        return opacity * (1.0 - stencil.cutout.transmission) > dither(pixel);
+    }
+    return opacity > 0.0;
+}
