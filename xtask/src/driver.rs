@@ -1,6 +1,9 @@
 //! Getting a GPU adapter on a machine that has none.
 
-use std::{path::Path, process::Command};
+use std::{
+    path::Path,
+    process::{Command, ExitStatus},
+};
 
 use crate::{
     Result,
@@ -25,19 +28,32 @@ pub fn run_with_adapter(command: &mut Command) -> Result<String> {
     run_or_install(command, install)
 }
 
+/// Like [`run_with_adapter`], but any other failure is left to the caller.
+pub fn capture_with_adapter(command: &mut Command) -> Result<(ExitStatus, String)> {
+    capture_or_install(command, install)
+}
+
 fn run_or_install(command: &mut Command, install: impl FnOnce() -> Result) -> Result<String> {
+    let (status, text) = capture_or_install(command, install)?;
+    succeeded(command, status).inspect_err(|_| eprint!("{text}"))?;
+    Ok(text)
+}
+
+fn capture_or_install(
+    command: &mut Command,
+    install: impl FnOnce() -> Result,
+) -> Result<(ExitStatus, String)> {
     let mut attempt = || -> Result<_> {
         let output = capture(command)?;
         let text = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
         Ok((output.status, text))
     };
-    let (mut status, mut text) = attempt()?;
+    let (status, text) = attempt()?;
     if !status.success() && text.contains(NO_ADAPTER) {
         install()?;
-        (status, text) = attempt()?;
+        return attempt();
     }
-    succeeded(command, status).inspect_err(|_| eprint!("{text}"))?;
-    Ok(text)
+    Ok((status, text))
 }
 
 fn install() -> Result {

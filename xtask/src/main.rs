@@ -1,9 +1,11 @@
-//! The workspace's own commands. They use only the standard library, so they start at once.
+//! The workspace's own commands. They use none of the engine's crates, so they build in seconds.
 
+mod canvas;
 mod command;
 mod demo;
 mod driver;
 mod report;
+mod sheet;
 mod test;
 
 use std::process::ExitCode;
@@ -16,6 +18,8 @@ usage: cargo xtask <command>
   demo     render a built-in scene to demo.png
   test     run every test, doctest and parity check
   parity   compare every GPU kernel with its CPU twin
+  sheet FOLDER [-o OUT.png] [--size WxH]
+           render every model under a folder into one contact sheet of pictures that size
 
 With no GPU adapter, each installs Mesa's software Vulkan driver on a Debian-like system.";
 
@@ -26,6 +30,9 @@ fn main() -> ExitCode {
         ["demo"] => demo::render(),
         ["test"] => test::everything(),
         ["parity"] => test::parity(),
+        ["sheet", ref rest @ ..] if let Some(options) = sheet::Options::parse(rest) => {
+            sheet::render(&options)
+        }
         ["help" | "--help" | "-h"] => {
             println!("{USAGE}");
             Ok(())
