@@ -61,8 +61,16 @@ impl FilterStep {
     /// One for each level of the specular map, from a mirror to a roughness of 1. The roughness
     /// grows so that a lobe is never much narrower than two of its level's texels.
     pub fn specular(panorama: &Panorama) -> Vec<Self> {
+        Self::specular_within(panorama, u64::MAX)
+    }
+
+    /// The same, made coarser if the tree of patches would take more than `bytes`.
+    pub(crate) fn specular_within(panorama: &Panorama, bytes: u64) -> Vec<Self> {
         let width = (panorama.size().x / 2).max(panorama.size().y);
-        let leaf_size = (width / 2).clamp(64, 256).next_power_of_two();
+        let mut leaf_size = (width / 2).clamp(64, 256).next_power_of_two();
+        while leaf_size > 2 * ROOT_SIZE && tree_bytes(leaf_size) > bytes {
+            leaf_size /= 2;
+        }
         let last = (leaf_size / ROOT_SIZE).ilog2();
         let step = |level: u32| {
             let along = level as f32 / last as f32;
@@ -94,6 +102,11 @@ pub(crate) fn filter(panorama: &Panorama) -> (Vec<Cube>, Cube) {
     }
     levels.extend(steps[1..].iter().map(|&stage| convolve(&tree, stage)));
     (levels, convolve(&tree, FilterStep::diffuse(leaf_size)))
+}
+
+/// The largest buffer that filtering binds.
+pub(crate) fn tree_bytes(leaf_size: u32) -> u64 {
+    u64::from(first_patch(2 * leaf_size)) * size_of::<Patch>() as u64
 }
 
 /// Where the patches of faces of `size` start in the tree.

@@ -6,7 +6,7 @@ use wgpu::BindingResource::TextureView;
 
 use crate::{
     GpuEnvironment, Panorama,
-    filter::{DIFFUSE_SIZE, FILTER_GROUP, FilterStep, Patch, first_patch, source},
+    filter::{DIFFUSE_SIZE, FILTER_GROUP, FilterStep, source, tree_bytes},
     gpu::Maps,
 };
 
@@ -56,9 +56,9 @@ impl EnvironmentPass {
         Self { device: device.clone(), resample, merge, convolve }
     }
 
-    /// Uploads `panorama`. Its background is shrunk only if it is over the device's limit.
+    /// Uploads `panorama`. Its maps are shrunk only if they are over the device's limits.
     pub fn prepare(&self, queue: &wgpu::Queue, panorama: &Panorama) -> (GpuEnvironment, Filtering) {
-        let steps = FilterStep::specular(panorama);
+        let steps = FilterStep::specular_within(panorama, buffer::storage_limit(&self.device));
         let maps = Maps {
             unit: panorama.unit(),
             specular_size: steps[0].size,
@@ -79,7 +79,7 @@ impl EnvironmentPass {
     ) -> Filtering {
         let leaf_size = steps[0].size;
         let source = buffer::storage_from(&self.device, "source", &source(panorama, leaf_size));
-        let bytes = u64::from(first_patch(2 * leaf_size)) * size_of::<Patch>() as u64;
+        let bytes = tree_bytes(leaf_size);
         let tree = buffer::zeroed(&self.device, "patches", bytes, wgpu::BufferUsages::STORAGE);
         let growing_tree = ("growing_tree", tree.as_entire_binding());
         let convolve = |stage, faces: wgpu::TextureView| {
