@@ -10,6 +10,8 @@ use naga::{AddressSpace, ShaderStage, proc::Layouter};
 const STORAGE_BUFFERS: usize = 8;
 const WORKGROUP_BYTES: u32 = 16 << 10;
 const INVOCATIONS: u32 = 256;
+/// Mesa 22.3's software driver crashes on more.
+const UNIFORM_BUFFERS: usize = 3;
 
 #[test]
 fn every_program_is_valid_and_has_a_portable_variant() {
@@ -25,18 +27,19 @@ fn every_program_is_valid_and_has_a_portable_variant() {
 }
 
 #[test]
-fn every_entry_point_is_within_the_default_limits() {
+fn every_entry_point_is_within_the_portable_limits() {
     for program in programs() {
         let Wgsl { module, info, .. } = program.into();
         let mut layouts = Layouter::default();
         layouts.update(module.to_ctx()).unwrap();
         for (index, entry) in module.entry_points.iter().enumerate() {
             let kernel = format!("{}/{}", program.name, entry.name);
-            let (mut buffers, mut bytes) = (0, 0);
+            let (mut buffers, mut uniforms, mut bytes) = (0, 0, 0);
             for (handle, variable) in module.global_variables.iter() {
                 match variable.space {
                     _ if info.get_entry_point(index)[handle].is_empty() => {}
                     AddressSpace::Storage { .. } => buffers += 1,
+                    AddressSpace::Uniform => uniforms += 1,
                     AddressSpace::WorkGroup => {
                         bytes += layouts[variable.ty].size.next_multiple_of(16);
                     }
@@ -44,6 +47,7 @@ fn every_entry_point_is_within_the_default_limits() {
                 }
             }
             assert!(buffers <= STORAGE_BUFFERS, "{kernel} binds {buffers} storage buffers");
+            assert!(uniforms <= UNIFORM_BUFFERS, "{kernel} binds {uniforms} uniform buffers");
             assert!(bytes <= WORKGROUP_BYTES, "{kernel} has {bytes} bytes of workgroup memory");
             if entry.stage == ShaderStage::Compute {
                 let invocations: u32 = entry.workgroup_size.iter().product();

@@ -14,7 +14,7 @@ fn own_gpu() -> Gpu {
 fn the_newest_copy_arrives_with_its_tag() {
     let gpu = own_gpu();
     let source = buffer::storage_from(&gpu.device, "counters", &[0u32, 8, 9]);
-    let parts = [source.slice(8..), source.slice(..4)];
+    let parts = [(0, source.slice(8..)), (4, source.slice(..4))];
     let mut readback = Readback::<[u32; 2], u32>::default();
     assert_eq!(readback.take_newest(), None);
     // Later rounds reuse the first one's buffers.
@@ -29,17 +29,30 @@ fn the_newest_copy_arrives_with_its_tag() {
 }
 
 #[test]
+fn what_no_part_covers_is_zero_even_in_a_reused_buffer() {
+    let gpu = own_gpu();
+    let source = buffer::storage_from(&gpu.device, "counters", &[7u32, 8, 9]);
+    let mut readback = Readback::<[u32; 3], ()>::default();
+    for (part, expected) in
+        [((0, source.slice(..)), [7, 8, 9]), ((4, source.slice(8..)), [0, 9, 0])]
+    {
+        submit(&gpu, |encoder| readback.request(&gpu.device, encoder, &[part], ()));
+        assert_eq!(readback.take_newest(), Some((expected, ())));
+    }
+}
+
+#[test]
 fn a_request_that_is_never_submitted_never_arrives() {
     let gpu = own_gpu();
     let source = buffer::storage_from(&gpu.device, "counter", &[4u32]);
     let mut readback = Readback::<u32, &str>::default();
     let mut dropped = gpu.device.create_command_encoder(&Default::default());
-    readback.request(&gpu.device, &mut dropped, &[source.slice(..)], "dropped");
+    readback.request(&gpu.device, &mut dropped, &[(0, source.slice(..))], "dropped");
     drop(dropped);
     submit(&gpu, |_| ());
     assert_eq!(readback.take_newest(), None);
     submit(&gpu, |encoder| {
-        readback.request(&gpu.device, encoder, &[source.slice(..)], "submitted")
+        readback.request(&gpu.device, encoder, &[(0, source.slice(..))], "submitted")
     });
     assert_eq!(readback.take_newest(), Some((4, "submitted")));
 }
