@@ -71,7 +71,7 @@ impl Frame<'_> {
             scene_version: self.scene.version(),
             environment_version: self.environment_version,
         };
-        let changed = state.last.is_none_or(|(last, _)| last != content)
+        let changed = state.last.is_some_and(|(last, _)| last != content)
             || state.stats().is_some_and(|stats| stats.overflowed);
         let plan = || state.post.plan(&settings.post(), self.target, changed);
         let plan = settings.is_staged().then(plan).transpose()?;
