@@ -2,7 +2,7 @@
 
 use criterion::Criterion;
 use driftengine_gpu::{
-    Camera, Gpu, Projection, Renderer, Tier, Viewport,
+    Camera, Gpu, Projection, Renderer, Settings, Tier, Viewport,
     glam::{DAffine3, DVec3},
     model::{Material, Model, shapes},
     texture, wgpu,
@@ -23,10 +23,16 @@ fn main() {
         model.nodes[0].instances = Some((0..side * side).map(placed).collect());
         let mut renderer = Renderer::new(&device, &queue).unwrap();
         renderer.scene_mut().add_model(&model).unwrap();
-        let mut viewport = Viewport::default();
-        criterion.bench_function(&format!("{side} by {side} knots"), |bencher| {
-            bencher.iter(|| renderer.render_still(&mut viewport, &camera, &target).unwrap());
-        });
+        for (name, settings) in [("plain", Settings::plain()), ("default", Settings::default())] {
+            let (mut viewport, mut camera) = (Viewport::new(settings), camera);
+            criterion.bench_function(&format!("{side} by {side} knots, {name}"), |bencher| {
+                bencher.iter(|| {
+                    // A view that stayed still would settle, and no longer be drawn.
+                    camera.position.y = 4.001 - camera.position.y;
+                    renderer.render_and_wait(&mut viewport, &camera, &target).unwrap()
+                });
+            });
+        }
     }
     criterion.final_summary();
 }

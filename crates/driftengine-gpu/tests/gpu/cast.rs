@@ -60,7 +60,12 @@ impl Caster {
 
     /// The point of the world at a distance along the view axis, on a pixel's ray.
     pub fn point(&self, pixel: UVec2, distance: f64) -> DVec3 {
-        let (start, direction) = self.ray(pixel.as_dvec2());
+        self.point_at(pixel.as_dvec2(), distance)
+    }
+
+    /// The same, for any place on the screen.
+    pub fn point_at(&self, place: DVec2, distance: f64) -> DVec3 {
+        let (start, direction) = self.ray(place);
         self.camera.position + self.camera.rotation * (start + direction * distance)
     }
 
@@ -75,6 +80,13 @@ impl Caster {
             }
         }
         distances
+    }
+
+    /// Whether a triangle lies between two points of the world.
+    pub fn is_blocked(&self, from: DVec3, to: DVec3) -> bool {
+        let to_view = self.camera.rotation.inverse();
+        let ray = (to_view * (from - self.camera.position), to_view * (to - from));
+        self.triangles.iter().any(|&corners| hit(corners, ray) < 1.0)
     }
 
     /// The first pixel and the size of a box of rays, outside which all miss.
@@ -97,11 +109,7 @@ impl Caster {
     /// hits. A crack fails too, for it shows what is farther than all the rays around it.
     #[track_caller]
     pub fn assert_within(&self, reach: f64, depth: &Picture, what: &str) {
-        let ring = |radius: f64| {
-            (0..8).map(move |at| DVec2::from_angle(f64::from(at) * FRAC_PI_4) * radius)
-        };
-        let offsets = ring(reach).chain(ring(reach / 2.0)).chain([DVec2::ZERO]);
-        let casts: Vec<_> = offsets.map(|offset| self.distances(offset)).collect();
+        let casts: Vec<_> = disc(reach).map(|offset| self.distances(offset)).collect();
         let mut strays = Vec::new();
         for (index, pixel) in pixels(self.size).enumerate() {
             let drawn = depth.at(pixel);
@@ -122,6 +130,13 @@ impl Caster {
         assert!(depth.covered() > 20, "{what}: only {} pixels are drawn", depth.covered());
         assert!(strays.is_empty(), "{what}: {} pixels stray; {}", strays.len(), strays[0]);
     }
+}
+
+/// Offsets spread over a disc.
+pub fn disc(radius: f64) -> impl Iterator<Item = DVec2> {
+    let ring =
+        |radius: f64| (0..8).map(move |at| DVec2::from_angle(f64::from(at) * FRAC_PI_4) * radius);
+    ring(radius).chain(ring(radius / 2.0)).chain([DVec2::ZERO])
 }
 
 /// Möller and Trumbore's test, on both sides.

@@ -4,7 +4,7 @@ use driftengine_gpu::{
     Camera, LargeTriangles, Projection, Settings, Show, Tier,
     model::{Model, shapes},
 };
-use driftengine_shade::display::{srgb_from_linear, tone_map};
+use driftengine_post::tone::{srgb_from_linear, tone_map};
 use glam::{DAffine3, DVec3, UVec2, Vec2, Vec3, Vec4, uvec2};
 use nv_flip::{DEFAULT_PIXELS_PER_DEGREE, FlipImageRgb8, flip};
 

@@ -2,13 +2,14 @@
 
 use driftengine_cull::ViewError;
 use driftengine_gpu::{
-    Camera, Projection, RenderError, Show, Tier, Viewport,
+    Background, Camera, Projection, RenderError, Settings, Show, Tier, Viewport,
     model::{Mesh, shapes},
     wgpu::{self, TextureFormat as Format, TextureUsages as Usage},
 };
-use driftengine_shade::TargetError;
+use driftengine_post::TargetError;
+use driftengine_raster::DrawingError;
 use driftengine_testkit::{gpu_with, submit};
-use glam::{DAffine3, DMat4, DQuat, DVec3, UVec2, Vec3};
+use glam::{DAffine3, DMat4, DQuat, DVec3, UVec2, Vec3, Vec4};
 
 use crate::stage::{SIZE, Stage, looking, placed, showing};
 
@@ -117,7 +118,7 @@ fn bad_targets_are_refused() {
         assert!(matches!(&error, RenderError::Target(found) if *found == expected), "{error}");
     }
     let error = drawing.refusal(&camera(), &drawing.stage.float_target(UVec2::splat(512)), 1.0);
-    assert!(matches!(error, RenderError::TooLarge(_)), "{error}");
+    assert!(matches!(error, RenderError::Drawing(DrawingError::TooLarge(_))), "{error}");
 }
 
 #[test]
@@ -127,11 +128,13 @@ fn with_nothing_to_draw_the_picture_is_all_background() {
         Mesh::new(vec![Vec3::ONE; 9], (0..9).collect()),
         Mesh::new(vec![Vec3::NAN; 3], vec![0, 1, 2]),
     ];
+    let color = Vec4::new(0.125, 0.25, 0.5, 1.0);
     for tier in Tier::ALL {
-        let (mut stage, mut viewport) = (Stage::new(tier), Viewport::default());
+        let settings = Settings { background: Background::Color(color), ..Settings::default() };
+        let (mut stage, mut viewport) = (Stage::new(tier), Viewport::new(settings));
         let mut assert_empty = |stage: &mut Stage| {
             let frame = stage.frame(&mut viewport, &camera(), SIZE);
-            assert!(frame.pixels.iter().all(|&pixel| pixel == viewport.settings.look.background));
+            assert!(frame.pixels.iter().all(|&pixel| pixel == color));
             assert_eq!((frame.stats.clusters, frame.stats.overflowed), (0, false));
         };
         assert_empty(&mut stage);

@@ -1,11 +1,17 @@
 //! Pictures of generated geometry, drawn through `Renderer`.
 
+mod blending;
 mod cast;
 mod counts;
 mod detail;
 mod errors;
+mod lighting;
+mod materials;
 mod occlusion;
+mod outputs;
+mod shadows;
 mod stage;
+mod stills;
 mod targets;
 mod transforms;
 mod watertight;

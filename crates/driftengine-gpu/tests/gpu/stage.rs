@@ -1,15 +1,17 @@
 //! A renderer, things to put in it, and the pictures that come out.
 
+use std::sync::OnceLock;
+
 use bytemuck::Pod;
 use driftengine_gpu::{
-    AddedModel, Camera, FrameStats, Gpu, Look, Projection, Renderer, Settings, Show, Tier,
-    Viewport,
+    AddedModel, Background, Camera, FrameStats, Gpu, Projection, Renderer, Settings,
+    ShadowSettings, Show, Sun, Tier, Viewport,
     model::{Material, Mesh, Model, shapes},
     readback::read_texture,
     texture,
     wgpu::{self, TextureFormat as Format, TextureUsages as Usage},
 };
-use glam::{DAffine3, DQuat, DVec3, UVec2, Vec3, Vec4, uvec2};
+use glam::{DAffine3, DQuat, DVec2, DVec3, UVec2, Vec2, Vec3, Vec4, uvec2};
 
 pub const SIZE: UVec2 = uvec2(128, 96);
 
@@ -30,8 +32,18 @@ impl Stage {
         Self { renderer: Renderer::new(&gpu.device, &gpu.queue).unwrap(), gpu }
     }
 
+    /// With the pipelines that all the tests of `tier` share, and the built-in sky.
     pub fn new(tier: Tier) -> Self {
-        Self::on(driftengine_testkit::gpu(tier))
+        static FIRST: [OnceLock<Stage>; Tier::ALL.len()] = [const { OnceLock::new() }; _];
+        let first = FIRST[tier as usize].get_or_init(|| Self::on(driftengine_testkit::gpu(tier)));
+        Self { gpu: first.gpu.clone(), renderer: first.renderer.sibling() }
+    }
+
+    /// With no environment, which a software driver is slow to filter.
+    pub fn dark(tier: Tier) -> Self {
+        let mut stage = Self::new(tier);
+        stage.renderer.set_environment(None);
+        stage
     }
 
     /// On the native tier, holding `model`.
@@ -91,6 +103,27 @@ impl Picture {
         self.pixels[(pixel.y * self.size.x + pixel.x) as usize]
     }
 
+    /// Asserts that each pixel is near what `expected` gives for it, if anything. Returns how many
+    /// it gave something for.
+    #[track_caller]
+    pub fn assert_matches(
+        &self,
+        tolerance: f32,
+        what: &str,
+        mut expected: impl FnMut(UVec2) -> Option<Vec4>,
+    ) -> usize {
+        let known: Vec<_> = pixels(self.size).filter_map(|at| Some((at, expected(at)?))).collect();
+        let wrong: Vec<_> = (known.iter())
+            .filter(|(at, expected)| !self.at(*at).abs_diff_eq(*expected, tolerance))
+            .collect();
+        if let Some((at, expected)) = wrong.first() {
+            let (count, found) = (wrong.len(), self.at(*at));
+            panic!("{what}: {count} pixels are wrong; {at} is {found}, not {expected}");
+        }
+        assert!(!known.is_empty(), "{what}: no pixel is checked");
+        known.len()
+    }
+
     /// The pixels where something is drawn.
     pub fn covered(&self) -> usize {
         self.pixels.iter().filter(|pixel| pixel.w > 0.0).count()
@@ -115,8 +148,47 @@ impl Picture {
 
 /// Settings with a transparent background, so that alpha is coverage.
 pub fn showing(show: Show, lod_error: f32) -> Settings {
-    let look = Look { show, background: Vec4::ZERO, ..Look::default() };
-    Settings { lod_error, look, ..Settings::default() }
+    Settings { show, lod_error, background: Background::Color(Vec4::ZERO), ..Settings::plain() }
+}
+
+/// Source triangles, lit by the scene's own lights alone.
+pub fn sunless() -> Settings {
+    Settings { default_sun: None, ..showing(Show::Shaded, 0.0) }
+}
+
+/// With small shadow maps, and a sun in which a [`matte`] white floor has a radiance of 1.
+pub fn sunny(direction: DVec3) -> Settings {
+    let direction = direction.normalize().as_vec3();
+    let sun = Sun { direction, irradiance: Vec3::splat(std::f32::consts::PI / -direction.y) };
+    let shadows = ShadowSettings { resolution: 256, local_resolution: 128, ..Default::default() };
+    Settings { default_sun: Some(sun), shadows: Some(shadows), ..sunless() }
+}
+
+/// Lambertian.
+pub fn matte(base_color: Vec4) -> Material {
+    Material { base_color, specular: 0.0, roughness: 1.0, ..Material::default() }
+}
+
+pub fn unlit(base_color: Vec4) -> Material {
+    Material { base_color, unlit: true, ..Material::default() }
+}
+
+/// A unit square that faces +Z, with an image's top left at its own.
+pub fn card() -> Mesh {
+    let uvs = [Vec2::ZERO, Vec2::Y, Vec2::ONE, Vec2::X];
+    let positions = uvs.map(|uv| Vec3::new(uv.x - 0.5, 0.5 - uv.y, 0.0));
+    Mesh { uvs: [Some(uvs.into()), None], ..Mesh::new(positions.into(), vec![0, 1, 2, 0, 2, 3]) }
+}
+
+/// A white, [`matte`] square on `y = 0`.
+pub fn floor(side: f32) -> Model {
+    Model::from_mesh("floor", shapes::plane(Vec2::splat(side), 1), matte(Vec4::ONE))
+}
+
+pub fn one(mesh: Mesh, material: Material, transform: DAffine3) -> Model {
+    let mut model = Model::from_mesh("mesh", mesh, material);
+    model.nodes[0].transform = transform;
+    model
 }
 
 /// Each pixel of a picture, row by row.
@@ -138,6 +210,12 @@ pub fn pixel_camera(size: UVec2) -> Camera {
 /// The point that [`pixel_camera`] sees at a pixel's centre.
 pub fn on_pixel(pixel: UVec2) -> DVec3 {
     DVec3::new(pixel.x.into(), -f64::from(pixel.y), 0.0)
+}
+
+/// Lays a [`card`] over the pixels from `low` to `high`, which are measured from the picture's corner.
+pub fn covering(low: DVec2, high: DVec2) -> DAffine3 {
+    let middle = low.midpoint(high) - 0.5;
+    scaled((high - low).extend(1.0), DVec3::new(middle.x, -middle.y, 0.0))
 }
 
 pub fn placed(mesh: Mesh, places: impl IntoIterator<Item = DAffine3>) -> Model {

@@ -2,7 +2,7 @@
 
 use driftengine_cull::ViewError;
 use driftengine_gpu::{
-    Camera, RenderError, Show, Viewport,
+    Background, Camera, RenderError, Settings, Show, Viewport,
     model::Model,
     wgpu::{self, TextureFormat as Format, TextureUsages as Usage},
 };
@@ -33,8 +33,8 @@ fn draw<T: bytemuck::Pod>(
 
 #[test]
 fn targets_that_need_a_copy_match_those_written_directly() {
-    let (mut stage, mut viewport) = (Stage::with(&knots()), Viewport::default());
-    viewport.settings.look.background.w = 0.5;
+    let (mut stage, mut viewport) = (Stage::with(&knots()), Viewport::new(Settings::plain()));
+    viewport.settings.background = Background::Color(Vec4::new(0.1, 0.2, 0.3, 0.5));
     for size in [uvec2(131, 77), uvec2(64, 64)] {
         let direct: Vec<U8Vec4> =
             draw(&mut stage, &mut viewport, (size, Format::Rgba8Unorm, Usage::STORAGE_BINDING));
@@ -65,7 +65,7 @@ fn targets_that_need_a_copy_match_those_written_directly() {
 
 #[test]
 fn after_resizing_each_frame_equals_a_fresh_renderers() {
-    let (mut stage, mut viewport) = (Stage::with(&knots()), Viewport::default());
+    let (mut stage, mut viewport) = (Stage::with(&knots()), Viewport::new(Settings::plain()));
     for size in [uvec2(1280, 720), UVec2::ZERO, UVec2::ONE, uvec2(2560, 1440)] {
         let window = (size, Format::Bgra8UnormSrgb, Usage::RENDER_ATTACHMENT);
         if size == UVec2::ZERO {
@@ -77,7 +77,7 @@ fn after_resizing_each_frame_equals_a_fresh_renderers() {
             assert!(matches!(refused, Err(RenderError::View(ViewError::Size(_)))), "{refused:?}");
         } else {
             let fresh: Vec<u32> =
-                draw(&mut Stage::with(&knots()), &mut Viewport::default(), window);
+                draw(&mut Stage::with(&knots()), &mut Viewport::new(Settings::plain()), window);
             assert!(draw::<u32>(&mut stage, &mut viewport, window) == fresh, "at {size}");
         }
     }

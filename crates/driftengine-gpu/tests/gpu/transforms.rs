@@ -94,7 +94,7 @@ fn a_stretched_sphere_has_the_normals_of_an_ellipsoid() {
     }
 }
 
-fn mirrored(mut mesh: Mesh, scale: DVec3) -> Mesh {
+pub fn mirrored(mut mesh: Mesh, scale: DVec3) -> Mesh {
     mesh.positions.iter_mut().for_each(|point| *point *= scale.as_vec3());
     if scale.element_product() < 0.0 {
         mesh.indices.chunks_mut(3).for_each(<[u32]>::reverse);
