@@ -31,6 +31,14 @@ fn each_run_gets_a_line() {
 }
 
 #[test]
+fn only_a_run_with_shadows_times_them() {
+    let lines = lines(&Folder::new(), "bench cube.ply crowd crowd+shadows --frames 2");
+    assert_timed(&lines[1], "crowd+shadows");
+    let [without, with] = [0, 1].map(|run| lines[run]["median_ms"]["gpu/shadows"].as_f64());
+    assert!(without.is_none() && with > Some(0.0), "{lines:?}");
+}
+
+#[test]
 fn with_no_run_the_file_itself_is_timed() {
     let lines = lines(&Folder::new(), "bench pair.gltf --frames 3 --camera 1");
     assert_eq!(lines.len(), 1);

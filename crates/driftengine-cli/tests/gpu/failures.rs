@@ -64,7 +64,12 @@ fn a_bad_file_gets_one_line_with_its_name_and_the_cause() {
 fn what_cannot_be_drawn_or_saved_gets_one_line() {
     let folder = Folder::new();
     fs::create_dir(folder.path("taken.png")).unwrap();
+    folder.write("words.hdr", "not a picture");
+    folder.write("short.hdr", "#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n-Y 8 +X 16\nabcd");
     for (options, parts) in [
+        ("cube.obj -o out.png --env absent.exr", ["absent.exr", "os error 2"]),
+        ("cube.obj -o out.png --env words.hdr", ["words.hdr", "Radiance"]),
+        ("cube.obj -o out.png --env short.hdr", ["short.hdr", "fill"]),
         ("pair.gltf -o out.png --camera 2", ["pair.gltf", "no camera 2"]),
         ("cube.obj -o out.png --eye 1,2,3 --target 1,2,3", ["cube.obj", "--eye"]),
         ("cube.obj -o out.png --eye 1e30,0,0", ["cube.obj", "too far"]),
@@ -93,6 +98,9 @@ fn bad_usage_exits_with_2_and_names_what_is_wrong() {
         "--lod-error=-1",
         "--show everything",
         "--background blue",
+        "--background 1,1",
+        "--env-intensity=-1",
+        "--exposure 99",
         "--frames 0",
         "--sparkle",
     ] {

@@ -5,4 +5,5 @@ mod cameras;
 mod failures;
 mod files;
 mod folder;
+mod light;
 mod render;

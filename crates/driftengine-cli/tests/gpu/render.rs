@@ -133,6 +133,28 @@ fn bad_triangles_get_a_warning_and_the_rest_draws() {
 }
 
 #[test]
+fn a_missing_or_unreadable_texture_is_named_and_the_model_still_draws() {
+    let (folder, (mut document, _)) = (Folder::new(), files::pair());
+    document["materials"][0]["pbrMetallicRoughness"]["baseColorTexture"] = json!({ "index": 0 });
+    document["textures"] = json!([{ "source": 0 }]);
+    folder.write("torn.png", b"\x89PNG\r\n\x1a\n");
+    image::RgbImage::from_pixel(2, 2, [255, 0, 255].into()).save(folder.path("whole.png")).unwrap();
+    for (name, warnings, green) in
+        [("lost.png", 1, 0.25), ("torn.png", 1, 0.25), ("whole.png", 0, 0.0)]
+    {
+        document["images"] = json!([{ "uri": name }]);
+        folder.write("worn.gltf", document.to_string());
+        let output = folder.run("render worn.gltf --show albedo -o out.exr");
+        let message = String::from_utf8_lossy(&output.stderr);
+        let named =
+            message.lines().filter(|line| line.starts_with("warning") && line.contains(name));
+        assert!(output.status.success() && named.count() == warnings, "{name}: {message}");
+        let albedo = image::open(folder.path("out.exr")).unwrap().into_rgb32f();
+        assert_near(albedo[MIDDLE].0, [0.5, green, 0.125], 1e-3);
+    }
+}
+
+#[test]
 fn with_no_input_it_draws_the_demo_scene() {
     let depth = Folder::new().depth("");
     assert!(covered(&depth) * 2 > depth.pixels().len());
