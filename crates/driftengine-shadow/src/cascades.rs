@@ -66,7 +66,8 @@ pub(crate) fn slices(
         (middle, points.iter().map(|point| point.distance(middle)).fold(0.0, f64::max))
     };
 
-    let (mut spheres, mut start) = (Vec::new(), 0.0);
+    // An orthographic camera may see behind itself.
+    let (mut spheres, mut start) = (Vec::new(), camera.projection.distance(1.0).clamp(-far, 0.0));
     for cascade in 1..=count {
         let end = far / ratio.powi(count - cascade);
         let ((from, near_radius), (to, far_radius)) = (section(start), section(end));
