@@ -60,8 +60,11 @@ impl Plan {
         let (size, origins) = loop {
             let (size, origins) = pack(&shares);
             let fits = size.as_u64vec2().element_product() * 4 <= limit.min(asked.max(USUAL_BYTES));
-            if fits || shares.iter().all(|share| share.side == LEAST_SIDE) {
+            if fits {
                 break (size, origins);
+            }
+            if shares.iter().all(|share| share.side == LEAST_SIDE) {
+                shares.pop();
             }
             shares.iter_mut().for_each(|share| share.side = (share.side / 2).max(LEAST_SIDE));
         };
