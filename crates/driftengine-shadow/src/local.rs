@@ -8,6 +8,8 @@ use glam::{DVec3, Mat3, Vec3};
 
 /// A wider cone takes a cube's six maps.
 const WIDEST_CONE: f32 = 1.1;
+/// A narrower cone's map is this wide, so that its matrix stays finite.
+const NARROWEST_CONE: f32 = 1e-3;
 /// Texels past a face's edge, for the filter and the lift.
 const MARGIN: f64 = 5.0;
 
@@ -15,7 +17,7 @@ const MARGIN: f64 = 5.0;
 pub(crate) fn faces(light: &SceneLight) -> (Vec<DVec3>, f64) {
     match light.light.kind {
         LightKind::Spot { outer, .. } if outer <= WIDEST_CONE => {
-            (vec![light.direction.as_dvec3()], f64::from(outer).tan())
+            (vec![light.direction.as_dvec3()], f64::from(outer.max(NARROWEST_CONE)).tan())
         }
         _ => (DVec3::AXES.into_iter().flat_map(|axis| [axis, -axis]).collect(), 1.0),
     }
