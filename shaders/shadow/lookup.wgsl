@@ -41,8 +41,9 @@ fn depth_slopes(map: ShadowMap, screen: vec3f, normal: vec3f, to_light: vec3f) -
     return -plane.xy / plane.z;
 }
 
-// A tent over 4x4 texels, each compared with the receiver's plane there.
-fn filtered_shadow(map: ShadowMap, screen: vec3f, slopes: vec2f) -> f32 {
+// A tent over 4x4 texels, each compared with the nearer of the point and the receiver's plane,
+// which is `hover` texels below it.
+fn filtered_shadow(map: ShadowMap, screen: vec3f, slopes: vec2f, hover: f32) -> f32 {
     let center = clamp(screen.xy, vec2f(1.0), vec2f(map.side - 2.001));
     let corner = floor(center) - 1.0;
     let first = map.origin + vec2u(corner);
@@ -53,7 +54,8 @@ fn filtered_shadow(map: ShadowMap, screen: vec3f, slopes: vec2f) -> f32 {
         let y = corner.y + f32(row) - center.y;
         let at = (first.y + row) * map.pitch + first.x;
         let casters = vec4f(shadow_depths[at], shadow_depths[at + 1u], shadow_depths[at + 2u], shadow_depths[at + 3u]);
-        let plane = max(screen.z * SHADOW_DEPTH_MARGIN + xs * slopes.x + y * slopes.y, vec4f(0.0));
+        let nearer = max(xs * slopes.x + (y * slopes.y - hover * length(slopes)), vec4f(0.0));
+        let plane = max(screen.z * SHADOW_DEPTH_MARGIN + nearer, vec4f(0.0));
         lit += dot(select(vec4f(0.0), row_weights, casters <= plane), vec4f(FILTER_REACH - abs(y)));
     }
     return lit / 16.0;
@@ -79,12 +81,14 @@ fn shadow(light: PunctualLight, to_light: vec3f, receiver: Receiver) -> f32 {
     }
     // Without the bulge, the edge of the light on a smooth surface would show its facets.
     let above = receiver.error + receiver.bulge * saturate(1.0 - 2.0 * dot(receiver.normal, to_light));
+    // In low light the filter rises clear of the plane, which would lead it under casters.
+    let hover = FILTER_REACH * saturate(1.0 - dot(receiver.normal, to_light));
     var lit = 0.0;
     var unanswered = 1.0;
     for (var index = first; index < first + count && unanswered > 0.0; index++) {
         let map = shadow_map(index);
         let texel = map.texel * (map.screen_from_relative * vec4f(receiver.point, 1.0)).w;
-        let point = receiver.point + receiver.normal * (above + texel * map.lift);
+        let point = receiver.point + receiver.normal * (above + texel * (map.lift + hover));
         let homogeneous = map.screen_from_relative * vec4f(point, 1.0);
         let screen = homogeneous.xyz / homogeneous.w;
         // A cascade hands over to the next across a band at its edge.
@@ -95,7 +99,7 @@ fn shadow(light: PunctualLight, to_light: vec3f, receiver: Receiver) -> f32 {
         }
         if weight > 0.0 {
             let slopes = depth_slopes(map, screen, receiver.normal, to_light);
-            lit += unanswered * weight * filtered_shadow(map, screen, slopes);
+            lit += unanswered * weight * filtered_shadow(map, screen, slopes, hover);
             unanswered *= 1.0 - weight;
         }
     }

@@ -11,7 +11,7 @@ const WIDEST_CONE: f32 = 1.1;
 /// A narrower cone's map is this wide, so that its matrix stays finite.
 const NARROWEST_CONE: f32 = 1e-3;
 /// Texels past a face's edge, for the filter and the lift.
-const MARGIN: f64 = 5.0;
+const MARGIN: f64 = 8.0;
 
 /// The directions of a light's maps, and the tangent of half their angle.
 pub(crate) fn faces(light: &SceneLight) -> (Vec<DVec3>, f64) {

@@ -53,13 +53,15 @@ fn cube_face(direction: Vec3) -> u32 {
 }
 
 impl Lookup<'_> {
-    /// A tent over 4x4 texels, each compared with the receiver's plane there.
-    fn filtered_shadow(&self, map: &ShadowMap, screen: Vec3, slopes: Vec2) -> f32 {
+    /// A tent over 4x4 texels, each compared with the nearer of the point and the receiver's plane,
+    /// which is `hover` texels below it.
+    fn filtered_shadow(&self, map: &ShadowMap, screen: Vec3, slopes: Vec2, hover: f32) -> f32 {
         let center = screen.xy().clamp(Vec2::ONE, Vec2::splat(map.side - 2.001));
         let lit = (0..16).map(|tap| {
             let texel = center.floor().as_uvec2() - 1 + UVec2::new(tap % 4, tap / 4);
             let (at, offset) = (map.origin + texel, texel.as_vec2() - center);
-            let plane = (screen.z * SHADOW_DEPTH_MARGIN + offset.dot(slopes)).max(0.0);
+            let nearer = (offset.dot(slopes) - hover * slopes.length()).max(0.0);
+            let plane = (screen.z * SHADOW_DEPTH_MARGIN + nearer).max(0.0);
             let caster = self.depths[(at.y * map.pitch + at.x) as usize];
             f32::from(caster <= plane) * (FILTER_REACH - offset.abs()).element_product()
         });
@@ -78,10 +80,12 @@ impl Lookup<'_> {
         // Without the bulge, the edge of the light on a smooth surface would show its facets.
         let grazing = (1.0 - 2.0 * receiver.normal.dot(to_light)).clamp(0.0, 1.0);
         let above = receiver.error + receiver.bulge * grazing;
+        // In low light the filter rises clear of the plane, which would lead it under casters.
+        let hover = FILTER_REACH * (1.0 - receiver.normal.dot(to_light)).clamp(0.0, 1.0);
         let (mut lit, mut unanswered) = (0.0, 1.0);
         for map in &self.maps[first as usize..][..count as usize] {
             let texel = map.texel * (map.screen_from_relative * receiver.point.extend(1.0)).w;
-            let point = receiver.point + receiver.normal * (above + texel * map.lift);
+            let point = receiver.point + receiver.normal * (above + texel * (map.lift + hover));
             let screen = map.screen_from_relative.project_point3(point);
             // A cascade hands over to the next across a band at its edge.
             let inside = screen.xy().min_element().min(map.side - 1.0 - screen.xy().max_element());
@@ -89,7 +93,7 @@ impl Lookup<'_> {
             let weight = if map.band > 0.0 { share.clamp(0.0, 1.0) } else { 1.0 };
             if weight * unanswered > 0.0 {
                 let slopes = depth_slopes(map, screen, receiver.normal, to_light);
-                lit += unanswered * weight * self.filtered_shadow(map, screen, slopes);
+                lit += unanswered * weight * self.filtered_shadow(map, screen, slopes, hover);
                 unanswered *= 1.0 - weight;
             }
         }
