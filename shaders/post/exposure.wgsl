@@ -10,10 +10,11 @@ const CEILING: f32 = 0.6;
 const OPEN_FLOOR: f32 = -7.0;
 const ENCLOSED_FLOOR: f32 = -4.0;
 const RAMP: f32 = 3.0;
+const TYPICAL_LEVEL: f32 = 0.25;
 
 // The bins of drawn pixels, then those of the background. `adapt` leaves them empty.
 @group(0) @binding(3) var<storage, read_write> histogram: array<atomic<u32>, 2u * BINS>;
-@group(0) @binding(4) var<storage, read_write> stops: f32;
+@group(0) @binding(4) var<storage, read_write> stops: Stops;
 
 var<workgroup> tile_histogram: array<atomic<u32>, 2u * BINS>;
 var<workgroup> running: array<vec2u, BINS>;
@@ -66,6 +67,13 @@ fn wanted_stops(totals: vec2u, band_sum: vec2u) -> f32 {
     return mix(min(wanted, headroom), wanted, enclosed);
 }
 
+// The stops that look like a fade with the share `lingering` still exposed as before.
+fn shown_stops(lingering: f32) -> f32 {
+    let before = TYPICAL_LEVEL * exp2(stops.before - stops.chosen);
+    let below_white = mix(1.0 / (1.0 + TYPICAL_LEVEL), 1.0 / (1.0 + before), lingering);
+    return stops.chosen + log2((1.0 / below_white - 1.0) / TYPICAL_LEVEL);
+}
+
 @compute @workgroup_size(BINS)
 fn adapt(@builtin(local_invocation_index) bin: u32) {
     let count = vec2u(atomicExchange(&histogram[bin], 0u), atomicExchange(&histogram[BINS + bin], 0u));
@@ -94,6 +102,7 @@ fn adapt(@builtin(local_invocation_index) bin: u32) {
     workgroupBarrier();
     if bin == 0u {
         let wanted = wanted_stops(totals, vec2u(atomicLoad(&band_sums[0]), atomicLoad(&band_sums[1])));
-        stops = select(mix(stops, wanted, frame.adaptation), wanted, frame.adaptation == 1.0);
+        let shown = shown_stops(frame.lingering);
+        stops = Stops(select(mix(shown, wanted, frame.adaptation), wanted, frame.adaptation == 1.0), shown);
     }
 }

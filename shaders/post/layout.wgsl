@@ -8,6 +8,13 @@ struct PostFrame {
     automatic: u32,
     adaptation: f32,
     earlier_samples: u32,
+    fade: f32,
+    lingering: f32,
+}
+
+struct Stops {
+    chosen: f32,
+    before: f32,
 }
 
 @group(0) @binding(0) var<uniform> frame: PostFrame;

@@ -8,11 +8,12 @@ const SHARPNESS: f32 = 0.6;
 const REFRESH: f32 = 0.3;
 const APRON_SIDE: u32 = POST_TILE + 2u;
 
-@group(0) @binding(4) var<storage, read> stops: f32;
+@group(0) @binding(4) var<storage, read> stops: Stops;
 @group(0) @binding(5) var motions: texture_2d<f32>;
 @group(0) @binding(6) var history: texture_2d<f32>;
 @group(0) @binding(7) var trails: texture_2d<u32>;
 @group(0) @binding(9) var next_trails: texture_storage_2d<r32uint, write>;
+@group(0) @binding(30) var means: texture_2d<f32>;
 
 var<workgroup> tile_colors: array<vec4f, APRON_SIDE * APRON_SIDE>;
 var<workgroup> tile_depths: array<f32, APRON_SIDE * APRON_SIDE>;
@@ -30,7 +31,7 @@ fn on_screen(pixel: vec2i) -> vec2i {
 }
 
 fn developed_at(pixel: vec2i) -> vec4f {
-    let exposure = frame.exposure * select(1.0, exp2(stops), frame.automatic != 0u);
+    let exposure = frame.exposure * select(1.0, exp2(stops.chosen), frame.automatic != 0u);
     return develop(textureLoad(colors, pixel, 0), exposure);
 }
 
@@ -71,7 +72,10 @@ fn accumulate(@builtin(global_invocation_id) id: vec3u) {
         let pixel = vec2i(id.xy);
         let age = frame.earlier_samples + 1u;
         let weight = select(1.0 / f32(age), 1.0, age == 1u);
-        keep(pixel, blend(textureLoad(history, pixel, 0), developed_at(pixel), weight), depth_at(pixel), age);
+        let mean = as_stored(blend(textureLoad(means, pixel, 0), developed_at(pixel), weight));
+        textureStore(next_means, pixel, mean);
+        let inherited = select(0u, textureLoad(trails, pixel, 0).r & AGE_MASK, frame.fade < 1.0);
+        keep(pixel, blend(textureLoad(history, pixel, 0), mean, frame.fade), depth_at(pixel), max(age, inherited));
     }
 }
 

@@ -12,6 +12,7 @@ use glam::{FloatExt, UVec2, Vec4, Vec4Swizzles, uvec2};
 
 use crate::{
     Sample,
+    layout::Stops,
     tone::{MIN_COVERAGE, sane_color},
 };
 
@@ -34,6 +35,9 @@ pub const OPEN_FLOOR: f32 = -7.0;
 pub const ENCLOSED_FLOOR: f32 = -4.0;
 /// How far out of range a key must be to go all the way to [`AIM`].
 pub const RAMP: f32 = 3.0;
+
+/// The exposed level of a typical pixel, by which a fading picture's exposure is judged.
+pub const TYPICAL_LEVEL: f32 = 0.25;
 
 /// Each bin's count of drawn pixels in `x`, and of background in `y`.
 pub type Histogram = [UVec2; BINS as usize];
@@ -73,6 +77,14 @@ fn wanted_stops(totals: UVec2, band_sum: UVec2) -> f32 {
     let wanted = correction(keys.x, OPEN_FLOOR.lerp(ENCLOSED_FLOOR, enclosed));
     let headroom = if totals.y > 0 { correction(keys.y, ENCLOSED_FLOOR).max(0.0) } else { wanted };
     wanted.min(headroom).lerp(wanted, enclosed)
+}
+
+/// The stops that look like a fade with the share `lingering` still exposed as before. Pictures
+/// are faded after tone mapping, for which `level / (1 + level)` stands in.
+pub fn shown_stops(stops: Stops, lingering: f32) -> f32 {
+    let before = TYPICAL_LEVEL * (stops.before - stops.chosen).exp2();
+    let below_white = (1.0 + TYPICAL_LEVEL).recip().lerp((1.0 + before).recip(), lingering);
+    stops.chosen + ((below_white.recip() - 1.0) / TYPICAL_LEVEL).log2()
 }
 
 /// Moves `stops` the share `adaptation` of the way to what a histogram from [`meter`] calls for.

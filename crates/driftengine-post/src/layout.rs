@@ -20,6 +20,22 @@ pub struct PostFrame {
     pub adaptation: f32,
     /// The samples that a still already has.
     pub earlier_samples: u32,
+    /// How far the picture moves towards the mean of a still's samples, from 0 to 1.
+    pub fade: f32,
+    /// If this frame cuts a still short, the share of the last picture that predates the still.
+    pub lingering: f32,
+    /// Unused.
+    pub padding: [u32; 2],
+}
+
+/// Automatic exposure's state, before compensation.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
+#[repr(C)]
+pub struct Stops {
+    /// What new samples are exposed by.
+    pub chosen: f32,
+    /// What the picture showed when that was chosen.
+    pub before: f32,
 }
 
 /// One pixel of the three input textures, for the CPU twin.

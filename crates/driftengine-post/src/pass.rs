@@ -12,7 +12,7 @@ use driftengine_shaders::post as programs;
 use crate::{
     Output, PictureFormat, Plan, PostInputs, Settings, SettingsError, Step, TargetError,
     exposure::{BINS, METER_SIDE},
-    layout::{POST_TILE, PostFrame},
+    layout::{POST_TILE, PostFrame, Stops},
     textures::{History, pixels_of},
 };
 
@@ -70,7 +70,7 @@ impl Post {
         self.last.is_some_and(|last| last.is_settled())
     }
 
-    /// One `f32`: the stops that automatic exposure last chose, before compensation.
+    /// A [`Stops`], whose first `f32` is what automatic exposure last chose.
     pub fn stops(&self) -> &wgpu::Buffer {
         &self.stops
     }
@@ -96,7 +96,7 @@ impl PostPass {
             last: None,
             frame: buffer::uniform(device, "post frame", &PostFrame::zeroed()),
             histogram: buffer::storage_from(device, "histogram", &[0u32; 2 * BINS as usize]),
-            stops: buffer::storage_from(device, "stops", &[0f32]),
+            stops: buffer::storage_from(device, "stops", &[Stops::default()]),
             history: None,
             output: Output::new(device),
         }
@@ -163,7 +163,7 @@ impl PostPass {
             Step::Repeat => (1, "repeat", &["frame", "picture", "history"]),
             Step::Accumulate(_) => (2, "accumulate", &[
                 "frame", "picture", "stops", "colors", "depths",
-                "history", "next_history", "next_trails",
+                "history", "next_history", "trails", "next_trails", "means", "next_means",
             ]),
             Step::Reproject => (3, "reproject", &[
                 "frame", "picture", "stops", "colors", "depths", "motions",

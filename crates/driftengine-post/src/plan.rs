@@ -14,7 +14,8 @@ const ADAPTATION_TIME: f32 = 0.4;
 pub enum Step {
     /// As they are: anti-aliasing is off.
     Direct,
-    /// In a running mean with this many earlier samples. With 0 it starts afresh.
+    /// In a running mean with this many earlier samples. With 0 it starts afresh. After
+    /// motion, the picture fades into that mean.
     Accumulate(u32),
     /// Not at all: the settled still is shown again, so the scene need not be drawn.
     Repeat,
@@ -32,6 +33,10 @@ pub struct Plan {
     /// The number of this frame's jitter.
     phase: u32,
     changed: bool,
+    /// How many of the [`STILL_SAMPLES`] steps from a moving picture to a still have been taken.
+    eased: u32,
+    /// The share of this frame's picture that predates the still.
+    lingering: f32,
 }
 
 impl Plan {
@@ -61,17 +66,43 @@ impl Plan {
             _ => (Step::Accumulate(0), 0),
         };
         let earlier_samples = if let Step::Accumulate(earlier) = step { earlier } else { 0 };
+        let direct = step == Step::Direct;
+        let continued = last.filter(|last| (last.step == Step::Direct) == direct);
+        let adapts = automatic != 0 && last.is_some_and(|last| last.frame.automatic != 0);
+        let eased = match continued.filter(|_| adapts || !direct) {
+            None => STILL_SAMPLES,
+            Some(_) if changed => 0,
+            Some(last) => (last.eased + 1).min(STILL_SAMPLES),
+        };
+        // Each step closes more of the gap that is left, and the last all of it.
+        let fade = eased as f32 / STILL_SAMPLES as f32;
         // A still is metered once, so that all its samples are exposed alike.
         let adaptation = if automatic == 0 || earlier_samples > 0 || step == Step::Repeat {
             0.0
-        } else if changed && last.is_some_and(|last| last.frame.automatic != 0) {
+        } else if changed && adapts {
             1.0 - (-settings.time_step / ADAPTATION_TIME).exp()
+        } else if direct {
+            fade
         } else {
             1.0
         };
-        let background = settings.background;
-        let frame = PostFrame { background, exposure, automatic, adaptation, earlier_samples };
-        Ok(Self { size, format, step, frame, phase, changed })
+        let lingered = last.map_or(0.0, |last| last.lingering);
+        let lingering = match step {
+            Step::Accumulate(0) => 1.0 - fade,
+            Step::Accumulate(_) => lingered * (1.0 - fade),
+            _ => 0.0,
+        };
+        let frame = PostFrame {
+            background: settings.background,
+            exposure,
+            automatic,
+            adaptation,
+            earlier_samples,
+            fade,
+            lingering: if changed && adapts { lingered } else { 0.0 },
+            padding: [0; 2],
+        };
+        Ok(Self { size, format, step, frame, phase, changed, eased, lingering })
     }
 
     /// How far to shift this frame's samples, in pixels. Either sign convention serves.
@@ -105,7 +136,7 @@ impl Plan {
     }
 
     pub(crate) fn meters(&self) -> bool {
-        self.frame.adaptation > 0.0
+        self.frame.adaptation > 0.0 || self.frame.lingering > 0.0
     }
 
     pub(crate) fn writes_history(&self) -> bool {

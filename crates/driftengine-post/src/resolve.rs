@@ -3,10 +3,13 @@
 //! Beside its colour, each pixel keeps a *trail*: its depth's bits, with the number of samples in
 //! the lowest four. In motion, history is dropped where the depth no longer fits, and otherwise
 //! clamped to the colours now around the pixel and trusted less the farther outside it was.
+//!
+//! A still keeps the mean of its own samples apart, and the history fades into that. The last step
+//! of the fade is whole, so a settled still owes nothing to what came before.
 
 use glam::{IVec2, Vec2, Vec4, Vec4Swizzles, ivec2};
 
-use crate::{PictureFormat, Sample};
+use crate::{PictureFormat, Sample, layout::PostFrame};
 
 /// The most samples that a history counts for against a new one, in motion.
 pub const MAX_AGE: u32 = 10;
@@ -81,10 +84,12 @@ impl Resolve<'_> {
         Kept { color: self.as_stored(color), trail: depth.to_bits() & !AGE_MASK | age.min(MAX_AGE) }
     }
 
-    pub(crate) fn accumulate(&self, pixel: IVec2, earlier_samples: u32) -> Kept {
+    pub(crate) fn accumulate(&self, pixel: IVec2, mean: &mut Vec4, frame: &PostFrame) -> Kept {
         let Sample { color, depth, .. } = self.at(self.samples, pixel);
-        let age = earlier_samples + 1;
-        self.keep(blend(self.at(self.history, pixel).color, color, 1.0 / age as f32), depth, age)
+        let (past, age) = (self.at(self.history, pixel), frame.earlier_samples + 1);
+        *mean = self.as_stored(blend(*mean, color, 1.0 / age as f32));
+        let inherited = if frame.fade < 1.0 { past.trail & AGE_MASK } else { 0 };
+        self.keep(blend(past.color, *mean, frame.fade), depth, age.max(inherited))
     }
 
     fn neighbourhood(&self, pixel: IVec2) -> Neighbourhood {

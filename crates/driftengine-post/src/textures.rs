@@ -46,6 +46,7 @@ pub(crate) struct History {
     pub(crate) suits: (UVec2, PictureFormat),
     colors: [TextureView; 2],
     trails: [TextureView; 2],
+    means: [TextureView; 2],
 }
 
 impl History {
@@ -56,24 +57,28 @@ impl History {
         };
         let stored = if format.for_display() { Format::Rgba16Float } else { Format::Rgba32Float };
         let (colors, trails) = (pair("history", stored), pair("trails", Format::R32Uint));
-        Self { suits: (size, format), colors, trails }
+        Self { suits: (size, format), colors, trails, means: pair("means", stored) }
     }
 
     /// The views, by their names in WGSL.
-    pub(crate) fn views(&self) -> [(&'static str, TextureView); 4] {
+    pub(crate) fn views(&self) -> [(&'static str, TextureView); 6] {
         let [history, next_history] = self.colors.clone();
         let [trails, next_trails] = self.trails.clone();
+        let [means, next_means] = self.means.clone();
         [
             ("history", history),
             ("next_history", next_history),
             ("trails", trails),
             ("next_trails", next_trails),
+            ("means", means),
+            ("next_means", next_means),
         ]
     }
 
     pub(crate) fn swap(&mut self) {
         self.colors.reverse();
         self.trails.reverse();
+        self.means.reverse();
     }
 }
 

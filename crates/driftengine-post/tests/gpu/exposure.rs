@@ -88,6 +88,32 @@ fn adaptation_follows_time_and_not_frames() {
 }
 
 #[test]
+fn exposure_does_not_jump_when_motion_stops_or_starts() {
+    let after = ball(24.0, 1000.0, None);
+    for (anti_aliasing, level) in [(true, 1e4), (false, 1e4), (true, 100.0), (false, 100.0)] {
+        let before = ball(24.0, level, None);
+        // Dimmed, so that too much exposure shows as well as too little.
+        let exposure = Exposure::Automatic { compensation: -2.0 };
+        let settings = Settings { anti_aliasing, exposure, ..Settings::default() };
+        let fresh = Rig::new(SIZE, Format::Rgba8Unorm).settle(&settings, &after);
+        let mut rig = Rig::new(SIZE, Format::Rgba8Unorm);
+        rig.frame(&settings, true, &before);
+        let mut level = rig.frame(&settings, true, &after)[CENTRE].x;
+        let gap = fresh[CENTRE].x - level;
+        assert!(gap.abs() > 0.1, "{gap}");
+        for frame in 0..40 {
+            let changed = matches!(frame, 1 | 3 | 8);
+            let next = rig.frame(&settings, changed, &after)[CENTRE].x;
+            let step = (next - level) / gap;
+            assert!(step.abs() < 0.15, "frame {frame} closes {step} of the gap");
+            assert_eq!(rig.post.is_settled(), frame == 39);
+            level = next;
+        }
+        assert_eq!(rig.picture(), fresh);
+    }
+}
+
+#[test]
 fn compensation_is_in_stops() {
     let [automatic, manual] = [Exposure::Automatic { compensation: -2.0 }, Exposure::Manual(0.25)]
         .map(|exposure| {

@@ -6,10 +6,11 @@ use driftengine_testkit::{assert_constants, assert_layout, wgsl::Wgsl};
 fn wgsl_and_rust_agree() {
     assert_layout!(
         EXPOSURE,
-        PostFrame { background, exposure, automatic, adaptation, earlier_samples }
+        PostFrame { background, exposure, automatic, adaptation, earlier_samples, fade, lingering },
+        Stops { chosen, before }
     );
     assert_constants!(EXPOSURE, POST_TILE, METER_SIDE, BINS, BINS_PER_STOP, DARKEST_STOP);
-    assert_constants!(EXPOSURE, AIM, CEILING, OPEN_FLOOR, ENCLOSED_FLOOR, RAMP);
+    assert_constants!(EXPOSURE, AIM, CEILING, OPEN_FLOOR, ENCLOSED_FLOOR, RAMP, TYPICAL_LEVEL);
     assert_constants!(EXPOSURE, MAX_RADIANCE, MIN_COVERAGE);
     assert_constants!(RESOLVE[0], MAX_AGE, AGE_MASK, DEPTH_SLACK, COLOR_SLACK, SHARPNESS, REFRESH);
     for format in PictureFormat::ALL {

@@ -1,5 +1,5 @@
 use driftengine_pass::wgpu::TextureFormat as Format;
-use driftengine_post::{Sample, Settings};
+use driftengine_post::{STILL_SAMPLES, Sample, Settings};
 use glam::{UVec2, Vec2, Vec3, Vec4, uvec2, vec2, vec3};
 
 use crate::rig::{Rig, manual, pixels, save, surface, worst};
@@ -43,6 +43,30 @@ fn moving_edges_are_nearer_the_ideal_than_aliased_ones() {
         save(name, SIZE, &[&aliased, &moving, &ideal]);
         let share = error(&moving, &ideal) / error(&aliased, &ideal);
         assert!(share < 0.6, "{name}: {share} of the error is left");
+    }
+}
+
+#[test]
+fn edges_stay_smooth_when_motion_stops_and_starts() {
+    let velocity = vec2(0.37, 0.11);
+    let stopped = |place| Sample { motion: Vec2::ZERO, ..wheel(velocity, 23)(place) };
+    let (aliased, ideal) = (aliased(stopped), ideal(stopped));
+    for pause in [1, 6, STILL_SAMPLES] {
+        let mut rig = Rig::new(SIZE, Format::Rgba8Unorm);
+        let frames = (0..24).map(|frame| rig.frame(&manual(), true, wheel(velocity, frame)));
+        let mut pictures = vec![frames.reduce(|_, last| last).unwrap()];
+        pictures.extend((0..pause).map(|_| rig.frame(&manual(), false, stopped)));
+        for pair in pictures.windows(2) {
+            let step = error(&pair[0], &pair[1]) / error(&aliased, &ideal);
+            assert!(step < 0.15, "a frame changes by {step} of the aliasing");
+        }
+        assert_eq!(pictures[pause as usize] == ideal, pause == STILL_SAMPLES);
+        pictures.push(rig.frame(&manual(), true, stopped));
+        save("stop", SIZE, &[&aliased, &pictures[0], &pictures[1], &ideal]);
+        for (frame, picture) in pictures.iter().enumerate() {
+            let share = error(picture, &ideal) / error(&aliased, &ideal);
+            assert!(share < 0.6, "{share} of the error is left in frame {frame} of {pause}");
+        }
     }
 }
 

@@ -66,15 +66,16 @@ fn every_step_matches_its_twin() {
         for (size, level) in SIZES.into_iter().zip([1.0, 1e-4, 1e7, 0.02, 0.1]) {
             let mut rig = Rig::on(tier, size, format.storage(), Usage::STORAGE_BINDING);
             let (mut twin, mut steps) = (CpuPost::default(), Vec::new());
-            for frame in 0..40 {
+            for frame in 0..44 {
                 let settings = Settings {
                     anti_aliasing: frame > 0,
                     exposure: Exposure::Automatic { compensation: 0.5 },
                     background: vec4(0.2, 0.4, 0.1, [0.0, 0.5, 1.0][frame % 3]),
                     time_step: 0.1,
                 };
-                let plan =
-                    rig.post.plan(&settings, &rig.target, !(5..38).contains(&frame)).unwrap();
+                // The first still is cut short, and the second settles.
+                let changed = !matches!(frame, 4..7 | 9..42);
+                let plan = rig.post.plan(&settings, &rig.target, changed).unwrap();
                 let samples = noise(&mut random, size, level);
                 let sample = |pixel: UVec2| samples[(pixel.y * size.x + pixel.x) as usize];
                 let (gpu, cpu) = (rig.run(&plan, sample), twin.run(&plan, sample));
