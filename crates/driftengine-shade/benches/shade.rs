@@ -8,11 +8,13 @@ use driftengine_cull::{
     layout::{Entry, Label},
 };
 use driftengine_depth::{Camera, Projection};
+use driftengine_lighting::{DEFAULT_SUN, Environment, Panorama};
 use driftengine_model::{Material, Model, shapes};
+use driftengine_post::PictureFormat;
 use driftengine_raster::{Visibility, Writes};
 use driftengine_scene::{CpuScene, Scene};
-use driftengine_shade::{Look, Show, shade::Shader};
-use glam::{DVec3, UVec2, Vec3};
+use driftengine_shade::{Previous, Shader, Shading, Show};
+use glam::{DVec3, UVec2, Vec2, Vec3};
 
 fn main() {
     let mut criterion = Criterion::default().configure_from_args();
@@ -27,14 +29,24 @@ fn main() {
     let finest: Group = scene.data().load(shape.groups + (shape.group_count - 1) * GROUP_BLOCKS);
     let address = finest.clusters;
     let mut visibility = Visibility::new(&view, Writes::Ids);
-    visibility.draw_cluster(&view, scene.data(), Entry { instance: 0, address, count: 1, link: 0 });
+    visibility.draw_cluster(&view, &scene, Entry { instance: 0, address, count: 1, link: 0 });
     let labels = &[Label { owner: 1, cluster: address }];
+    let shader = Shader {
+        view: &view,
+        shading: &Shading::new(&view, Vec2::ZERO, &Previous { view, upload: scene.upload }),
+        scene: &scene,
+        visibility: &visibility,
+        labels,
+        lights: &[DEFAULT_SUN],
+        shadows: None,
+        environment: &Environment::new(&Panorama::sky()),
+        format: PictureFormat::Rgba8,
+    };
     for show in [Show::Shaded, Show::Depth] {
-        let look = &Look { show, ..Look::default() };
-        let shader = Shader { view: &view, scene: &scene, labels, look, for_display: true };
         criterion.bench_function(&format!("{show:?} 256x256"), |bencher| {
-            bencher.iter(|| shader.shade(&visibility.pixels));
+            bencher.iter(|| shader.show(show));
         });
     }
+    criterion.bench_function("Motion 256x256", |bencher| bencher.iter(|| shader.motion()));
     criterion.final_summary();
 }

@@ -1,29 +1,34 @@
-use driftengine_shade::{Shading, shade::SHADE_TILE};
-use driftengine_shaders::shade::RGBA8;
+use driftengine_shade::{
+    Shading, layout::SHADE_TILE, lights::MAX_LIGHTS, motion::LONGEST_MOTION, shade::*,
+    surface::SMOOTH_COSINE,
+};
+use driftengine_shaders::shade::{MOTION, SHADE};
 use driftengine_testkit::{assert_constants, assert_layout, wgsl::Wgsl};
 
-use crate::parity::SHOWS;
+use crate::parity::INSPECTIONS;
 
 #[test]
 fn rust_and_wgsl_agree() {
     assert_layout!(
-        RGBA8,
+        MOTION,
         Shading {
-            distance_numerator,
-            distance_denominator,
-            background,
-            to_sun,
-            exposure,
-            sun,
             show,
-            sky,
+            lights,
+            shows_environment,
             grey_distance,
-            ground,
+            relative_from_screen,
+            previous_screen_from_relative,
+            previous_screen_from_screen,
+            background,
+            forward,
+            exposure,
+            previous_upload,
         }
     );
-    assert_constants!(RGBA8, SHADE_TILE);
-    let wgsl = Wgsl::from(RGBA8);
-    for show in SHOWS {
+    assert_constants!(MOTION, LONGEST_MOTION);
+    assert_constants!(SHADE[0], SHADE_TILE, MAX_LIGHTS, MOST_LAYERS, LEAST_PASSED, SMOOTH_COSINE);
+    let wgsl = Wgsl::from(SHADE[0]);
+    for show in INSPECTIONS {
         wgsl.assert_constant(&format!("SHOW_{show:?}").to_uppercase(), show as u32);
     }
 }

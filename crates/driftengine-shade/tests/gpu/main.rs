@@ -1,6 +1,8 @@
-//! The shading kernel against its twin, and the display's curves.
+//! The shading kernels against their twins, and against closed forms.
 
-mod display;
 mod layout;
 mod parity;
+mod pictures;
+mod properties;
+mod rig;
 mod scene;

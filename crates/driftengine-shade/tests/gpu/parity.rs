@@ -1,25 +1,18 @@
-use driftengine_cull::{
-    Cull, CullInputs, CullPass, Phase, View,
-    capacity::{Capacity, Lengths},
-};
 use driftengine_depth::{Camera, Projection};
-use driftengine_pass::{
-    Recorder, Timer, buffer,
-    readback::read_texture,
-    texture,
-    wgpu::{self, TextureFormat as Format, TextureUsages as Usage},
-};
-use driftengine_raster::{
-    LargeTriangles, Pixel, RasterInputs, RasterOptions, RasterPass, Writes,
-    capacity::LargeCapacity, visibility_buffer,
-};
-use driftengine_scene::{CpuScene, GpuScene, Scene, SceneBuffers};
-use driftengine_shade::{Look, ShadeInputs, ShadePass, Show, shade::Shader};
-use driftengine_testkit::{Gpu, Parity, Tier, gpu, read, submit};
-use glam::{DVec3, Vec3, Vec4, uvec2};
+use driftengine_post::PictureFormat::{self, Rgba8, Rgba32};
+use driftengine_raster::Writes;
+use driftengine_scene::Scene;
+use driftengine_shade::{Previous, Shading, Show, motion::LONGEST_MOTION, shade::MOST_LAYERS};
+use driftengine_testkit::{Parity, Tier};
+use fastrand::Rng;
+use glam::{DVec3, Vec2, Vec4, dvec3, uvec2, vec2, vec4};
 
-pub const SHOWS: [Show; 9] = [
-    Show::Shaded,
+use crate::{
+    rig::{Drawn, Rig, Shot, save},
+    scene::{self, lights, panes, plain, rich},
+};
+
+pub const INSPECTIONS: [Show; 8] = [
     Show::Depth,
     Show::Normal,
     Show::Albedo,
@@ -30,143 +23,182 @@ pub const SHOWS: [Show; 9] = [
     Show::Overdraw,
 ];
 
-/// How far a value may stray as a share of itself, or of 1 if it is less. A byte may be rounded
-/// either way, and so may the last bit of a half float.
-const FORMATS: [(Format, f64); 3] =
-    [(Format::Rgba8Unorm, 1.0 / 255.0), (Format::Rgba16Float, 3e-3), (Format::Rgba32Float, 2e-3)];
-
-/// A view that has been culled and rasterised, for the kernel and its twin to shade.
-struct Rasterised {
-    view: View,
-    scene: SceneBuffers,
-    cull: Cull,
-    visibility: wgpu::Buffer,
+/// How far a value may stray as a share of itself, or of 1 if it is less. Samplers have 8-bit
+/// weights, and a byte or the last bit of a half float may be rounded either way.
+fn check(kernel: &str, tier: Tier, format: PictureFormat) -> Parity {
+    Parity::new(&[kernel], tier, 1.0 / 256.0 + [1.0 / 255.0, 1.0 / 1024.0, 0.0][format as usize])
 }
 
-impl Rasterised {
-    fn new(
-        gpu: &Gpu,
-        (cull, raster): &(CullPass, RasterPass),
-        arrays: &CpuScene,
-        view: View,
-    ) -> Self {
-        let scene = SceneBuffers {
-            pool: buffer::storage_from(&gpu.device, "pool", &arrays.pool),
-            instances: buffer::storage_from(&gpu.device, "instances", &arrays.instances),
-            looks: buffer::storage_from(&gpu.device, "looks", &arrays.looks),
-            ..GpuScene::new(&gpu.device).sync(&gpu.device, &gpu.queue, &mut Scene::new(0)).unwrap()
-        };
-        let SceneBuffers { pool, instances, .. } = &scene;
-        let capacity = Capacity { queues: Lengths([2048; _]), labels: 8192 };
-        let mut cull =
-            cull.prepare(CullInputs { pool, instances, pyramid: pool }, &capacity).unwrap();
-        cull.update(&gpu.queue, &view, arrays.instances.len() as u32);
-        let visibility = visibility_buffer(&gpu.device, view.size).unwrap();
-        let inputs =
-            RasterInputs { pool, instances, cull: &cull, visibility: &visibility, size: view.size };
-        let raster = raster.prepare(inputs, &LargeCapacity(Lengths([1024, 4096]))).unwrap();
-        record(gpu, |recorder| {
-            raster.clear(recorder.compute("clear"));
-            cull.record(recorder.compute("cull"), Phase::Early);
-            raster.record(recorder, Phase::Early);
-            raster.resolve(recorder);
-        });
-        Self { view, scene, cull, visibility }
+fn compare(
+    check: &mut Parity,
+    name: &str,
+    drawn: &Drawn,
+    show: Show,
+    how: (Shading, PictureFormat),
+) {
+    let (shading, format) = (Shading { show: show as u32, ..how.0 }, how.1);
+    let relative = |gpu: &Vec4, cpu: &Vec4| {
+        let apart = (*gpu - *cpu).abs() / cpu.abs().max(Vec4::ONE);
+        if apart.is_nan() { f64::NAN } else { apart.max_element().into() }
+    };
+    let (gpu, cpu) = (drawn.picture(&shading, format), drawn.twin(&shading, format).show(show));
+    if (show, format, drawn.view.size) == (Show::Shaded, Rgba32, shots()[0].size) {
+        save(name, drawn.view.size, &gpu);
     }
-
-    fn shade(&self, gpu: &Gpu, pass: &ShadePass, look: &Look, format: Format) -> Vec<Vec4> {
-        let Self { view, scene, cull, visibility } = self;
-        let usage = Usage::STORAGE_BINDING | Usage::COPY_SRC;
-        let target = texture(&gpu.device, "target", view.size.into(), format, usage);
-        let inputs = ShadeInputs { view, look, scene, cull, visibility };
-        record(gpu, |recorder| {
-            pass.record(&gpu.queue, recorder, &mut pass.prepare(), inputs, &target).unwrap();
-        });
-        match format {
-            Format::Rgba8Unorm => texels(gpu, &target, |byte: u8| f32::from(byte) / 255.0),
-            Format::Rgba16Float => texels(gpu, &target, from_half),
-            _ => texels(gpu, &target, |value: f32| value),
-        }
-    }
-
-    fn expected(&self, gpu: &Gpu, scene: &CpuScene, look: &Look, format: Format) -> Vec<Vec4> {
-        let mut pixels: Vec<Pixel> = read(gpu, &self.visibility);
-        pixels.truncate(self.view.size.element_product() as usize);
-        assert!(pixels.iter().filter(|pixel| pixel.depth > 0.0).count() * 4 > pixels.len());
-        let (labels, for_display) = (&read(gpu, &self.cull.labels), format == Format::Rgba8Unorm);
-        Shader { view: &self.view, scene, labels, look, for_display }.shade(&pixels)
-    }
+    let name = format!("{name}: {show:?} in {format:?} at {}", drawn.view.size);
+    check.compare(&name, &gpu, &cpu, relative);
 }
 
-fn record(gpu: &Gpu, steps: impl FnOnce(&mut Recorder<'_>)) {
-    submit(gpu, |encoder| steps(&mut Recorder::new(encoder, &mut Timer::default())));
-}
-
-fn texels<T: bytemuck::Pod>(gpu: &Gpu, target: &wgpu::Texture, decode: fn(T) -> f32) -> Vec<Vec4> {
-    let texels = read_texture::<[T; 4]>(&gpu.device, &gpu.queue, target).unwrap();
-    texels.into_iter().map(|texel| texel.map(decode).into()).collect()
-}
-
-/// Moves the bits of a finite half float into place, then corrects the exponent's bias.
-fn from_half(bits: u16) -> f32 {
-    let bits = u32::from(bits);
-    f32::from_bits((bits & 0x8000) << 16 | (bits & 0x7fff) << 13) * 112_f32.exp2()
-}
-
-fn relative(gpu: &Vec4, cpu: &Vec4) -> f64 {
-    let apart = (*gpu - *cpu).abs() / cpu.abs().max(Vec4::ONE);
-    if apart.is_nan() { f64::NAN } else { apart.max_element().into() }
-}
-
-fn views() -> [View; 4] {
+fn shots<'a>() -> [Shot<'a>; 4] {
     let orthographic = Projection::Orthographic { height: 6.0, near: -3.0, far: 30.0 };
     [
-        (DVec3::new(1.0, 1.5, 6.0), Projection::perspective(0.9, 0.05), uvec2(131, 77), 1.0),
-        (DVec3::new(-3.0, 3.0, -4.0), orthographic, uvec2(64, 48), 0.0),
-        (DVec3::new(0.5, 5.0, 0.5), Projection::perspective(1.0, 1.0), uvec2(1, 1), 1.0),
-        (DVec3::new(3.0, 2.0, 1.0), Projection::perspective(2.0, 1e-3), uvec2(17, 33), 4.0),
+        (dvec3(1.0, 1.5, 6.0), Projection::perspective(0.9, 0.05), uvec2(131, 77), 1.0),
+        (dvec3(-3.0, 3.0, 4.0), orthographic, uvec2(64, 48), 0.0),
+        (dvec3(0.5, 5.0, 0.5), Projection::perspective(1.0, 1.0), uvec2(1, 1), 1.0),
+        (dvec3(3.0, 2.0, 1.0), Projection::perspective(2.0, 1e-3), uvec2(17, 33), 4.0),
     ]
     .map(|(eye, lens, size, lod_error)| {
-        View::new(&Camera::looking_at(eye, DVec3::ZERO, lens), size, lod_error).unwrap()
+        let shot = Shot::new(Camera::looking_at(eye, DVec3::ZERO, lens), size);
+        Shot { lod_error, jitter: vec2(0.3, -0.2), ..shot }
     })
 }
 
-/// Every view under the default light, then a glaring picture and one with no sun.
-fn looks(writes: Writes) -> Vec<Look> {
-    let plain = Look::default();
-    let glaring =
-        Look { sun_direction: Vec3::NEG_Z, exposure: 6.0, background: Vec4::ZERO, ..plain };
-    let sunless = Look { sun_direction: Vec3::ZERO, ..plain };
-    let all = SHOWS.map(|show| Look { show, ..plain }).into_iter().chain([glaring, sunless]);
-    all.filter(|look| (look.show == Show::Overdraw) == (writes == Writes::Counts)).collect()
+/// Over nothing, over a translucent colour and glaring, and over the environment.
+fn backgrounds(drawn: &Drawn) -> [Shading; 3] {
+    let glaring = Shading { background: vec4(0.2, 0.4, 0.1, 0.5), exposure: 4.0, ..drawn.shading };
+    [drawn.shading, glaring, Shading { shows_environment: 1, ..drawn.shading }]
 }
 
 #[test]
-fn every_view_matches_in_every_format() {
-    let scene = crate::scene::generate();
+fn a_plain_scene_matches_in_every_format() {
     for tier in Tier::ALL {
-        let gpu = &gpu(tier);
-        let (cull, shade) = (CullPass::new(&gpu.device), ShadePass::new(&gpu.device));
+        let mut rig = Rig::new(tier);
+        rig.edit(plain);
         let mut checks =
-            FORMATS.map(|(format, most)| (format, Parity::new(&["shade/shade"], tier, most)));
-        for writes in [Writes::Ids, Writes::Counts] {
-            let options = RasterOptions { tier, large: LargeTriangles::Tiles, writes };
-            let passes = (cull.clone(), RasterPass::new(&gpu.device, options));
-            for frame in views().map(|view| Rasterised::new(gpu, &passes, &scene, view)) {
-                for look in &looks(writes) {
-                    for (format, check) in &mut checks {
-                        let name = format!("{:?} in {format:?} at {}", look.show, frame.view.size);
-                        let expected = frame.expected(gpu, &scene, look, *format);
-                        check.compare(
-                            &name,
-                            &frame.shade(gpu, &shade, look, *format),
-                            &expected,
-                            relative,
-                        );
-                    }
+            PictureFormat::ALL.map(|format| (format, check("shade/shade", tier, format)));
+        for (shot, count) in shots().into_iter().zip([4, 8, 1, 0]) {
+            let drawn = rig.draw(Shot { lights: &lights(count, 5.0, false), ..shot });
+            for shading in backgrounds(&drawn) {
+                for (format, check) in &mut checks {
+                    compare(check, "plain", &drawn, Show::Shaded, (shading, *format));
                 }
             }
         }
         checks.into_iter().for_each(|(_, check)| check.finish());
+    }
+}
+
+#[test]
+fn every_material_matches_with_shadows() {
+    for tier in Tier::ALL {
+        let (mut rig, mut check) = (Rig::new(tier), check("shade/shade", tier, Rgba32));
+        let features = rig.edit(|scene| {
+            rich(scene);
+            scene.features()
+        });
+        assert!(features.textured && features.detailed && features.masked && features.blended);
+        for shot in shots() {
+            let drawn = rig.draw(Shot { lights: &lights(10, 5.0, true), ..shot });
+            assert!(drawn.twin(&drawn.shading, Rgba32).shadows.is_some());
+            for shading in backgrounds(&drawn) {
+                compare(&mut check, "rich", &drawn, Show::Shaded, (shading, Rgba32));
+            }
+        }
+        check.finish();
+    }
+}
+
+#[test]
+fn culling_a_thousand_lights_loses_none() {
+    for tier in Tier::ALL {
+        let (mut rig, mut check) = (Rig::new(tier), check("shade/shade", tier, Rgba32));
+        rig.edit(plain);
+        rig.edit(|scene| panes(scene, 2, 0.6));
+        for (shot, count) in shots().into_iter().zip([1000, 1000, 32_768, 33]) {
+            let drawn = rig.draw(Shot { lights: &lights(count, 0.7, false), ..shot });
+            compare(&mut check, "lights", &drawn, Show::Shaded, (drawn.shading, Rgba32));
+        }
+        check.finish();
+    }
+}
+
+#[test]
+fn deep_stacks_of_layers_match() {
+    for tier in Tier::ALL {
+        let mut check = check("shade/shade", tier, Rgba32);
+        // The faint stack runs out of layers, and the dense one out of light.
+        for (name, alpha) in [("faint", 0.04), ("dense", 0.7)] {
+            let mut rig = Rig::new(tier);
+            rig.edit(plain);
+            rig.edit(|scene| panes(scene, MOST_LAYERS + 8, alpha));
+            for shot in &shots()[..2] {
+                let drawn = rig.draw(Shot { lights: &lights(9, 5.0, false), ..*shot });
+                let deepest = drawn.visibility.fragments.iter().flatten().map(Vec::len).max();
+                assert!(deepest > Some(MOST_LAYERS as usize), "{deepest:?}");
+                for shading in backgrounds(&drawn) {
+                    compare(&mut check, name, &drawn, Show::Shaded, (shading, Rgba32));
+                }
+            }
+        }
+        check.finish();
+    }
+}
+
+#[test]
+fn every_debug_view_matches_in_every_format() {
+    for tier in Tier::ALL {
+        let mut rig = Rig::new(tier);
+        rig.edit(rich);
+        let mut checks =
+            PictureFormat::ALL.map(|format| (format, check("shade/inspect", tier, format)));
+        for (shot, writes) in
+            shots().into_iter().flat_map(|s| [(s, Writes::Ids), (s, Writes::Counts)])
+        {
+            let drawn = rig.draw(Shot { writes, ..shot });
+            let shading = Shading { grey_distance: 5.0, ..backgrounds(&drawn)[1] };
+            let suits = |show: &Show| (*show == Show::Overdraw) == (writes == Writes::Counts);
+            for show in INSPECTIONS.into_iter().filter(suits) {
+                for (format, check) in &mut checks {
+                    compare(check, "rich", &drawn, show, (shading, *format));
+                }
+            }
+        }
+        checks.into_iter().for_each(|(_, check)| check.finish());
+    }
+}
+
+#[test]
+fn motion_matches_for_moved_cameras_and_instances() {
+    for tier in Tier::ALL {
+        // A share of the motion, or of a pixel: places of about 100 are divided and subtracted.
+        let (mut rig, mut check) = (Rig::new(tier), Parity::new(&["shade/motion"], tier, 2e-3));
+        let instances = rig.edit(plain);
+        for (seed, shot) in (0..).zip(shots()) {
+            rig.draw(shot);
+            let upload = rig.upload();
+            rig.edit(|scene: &mut Scene| {
+                let random = &mut Rng::with_seed(seed);
+                let scales = [DVec3::ONE, dvec3(-1.2, 0.7, 1.0), dvec3(1.0, 0.0, 1.0)];
+                for (&instance, scale) in instances.iter().step_by(2).zip(scales.iter().cycle()) {
+                    scene.set_transform(instance, scene::scattered(random, *scale)).unwrap();
+                }
+            });
+            let drawn = rig.draw(shot);
+            let Camera { position, projection, .. } = shot.camera;
+            for target in [DVec3::X * 0.3, position * 3.0] {
+                let camera = Camera::looking_at(position + 0.1, target, projection);
+                let previous = Previous { view: Shot { camera, ..shot }.steady_view(), upload };
+                let shading = Shading::new(&drawn.view, shot.jitter, &previous);
+                let ((depths, gpu), cpu) =
+                    (drawn.motion(&shading), drawn.twin(&shading, Rgba8).motion());
+                assert!(depths.iter().eq(drawn.visibility.pixels.iter().map(|pixel| &pixel.depth)));
+                // Beside the last camera's plane the division has no bound, far off the screen.
+                let near = |moved: &Vec2| moved.clamp_length_max(LONGEST_MOTION / 16.0);
+                check.compare(&format!("{} to {target}", shot.size), &gpu, &cpu, |gpu, cpu| {
+                    (near(gpu).distance(near(cpu)) / near(cpu).length().max(1.0)).into()
+                });
+            }
+        }
+        check.finish();
     }
 }
