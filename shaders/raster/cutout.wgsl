@@ -39,7 +39,9 @@ fn dither(pixel: vec2i) -> f32 {
 fn keeps(pixel: vec2i) -> bool {
     let weights = corner_weights(stencil.areas, vec2f(pixel - stencil.near));
     let uv = stencil.uvs * weights;
-    let alpha = cutout_alpha(stencil.cutout, uv[2], uv[0], uv[1]) * dot(stencil.alphas, weights[2]);
+    // The weights' sum is rounded, which must not take a uniform alpha below an equal cutoff.
+    let between = stencil.alphas.x + dot(stencil.alphas - stencil.alphas.x, weights[2]);
+    let alpha = cutout_alpha(stencil.cutout, uv[2], uv[0], uv[1]) * between;
     if alpha < stencil.cutout.cutoff {
         return false;
     }

@@ -30,9 +30,11 @@ pub fn keeps(view: &View, scene: &CpuScene, entry: Entry, triangle: u32, pixel: 
     let uv = |weights: Vec3| a * weights.x + b * weights.y + c * weights.z;
     let opacity = |corner| cluster.color(corner).w * cluster.details(corner).channels.z;
     let alphas = Vec3::from(corners.map(opacity)) * scene.looks[entry.instance as usize].tint().w;
+    // The weights' sum is rounded, which must not take a uniform alpha below an equal cutoff.
+    let between = alphas.x + (alphas - alphas.x).dot(weights.z_axis);
     let alpha =
         materials.cutout_alpha(&cutout, uv(weights.z_axis), uv(weights.x_axis), uv(weights.y_axis))
-            * alphas.dot(weights.z_axis);
+            * between;
 
     let opacity = if cutout.blends { alpha } else { 1.0 };
     // Filtering a shadow turns the dither into a shade.
