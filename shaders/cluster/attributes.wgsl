@@ -36,7 +36,7 @@ fn cluster_has(cluster: ClusterRef, flag: u32) -> bool {
 
 // From the set whose box lies `back` blocks before the data.
 fn cluster_uv_set(cluster: ClusterRef, back: u32, vertex: u32) -> vec2f {
-    let block = pool[(cluster.word >> 2u) - back];
+    let block = pool_block((cluster.word >> 2u) - back);
     let uv_box = UvBox(bitcast<vec2i>(block.xy), block.z, block.w);
     let widths = vec2u(uv_box.format, uv_box.format >> 5u) & vec2u(31u);
     let bit = uv_box.start + vertex * (widths.x + widths.y);

@@ -34,22 +34,23 @@ struct ClusterRef {
     word: u32,
 }
 
-@group(0) @binding(3) var<storage, read> pool: array<vec4u>;
+@group(0) @binding(3) var<storage, read> pool: array<u32>;
 
-fn pool_word(word: u32) -> u32 {
-    return pool[word >> 2u][word & 3u];
+fn pool_block(address: u32) -> vec4u {
+    let word = address * 4u;
+    return vec4u(pool[word], pool[word + 1u], pool[word + 2u], pool[word + 3u]);
 }
 
 fn load_group(address: u32) -> Group {
-    let sphere = bitcast<vec4f>(pool[address]);
-    let rest = pool[address + 1u];
+    let sphere = bitcast<vec4f>(pool_block(address));
+    let rest = pool_block(address + 1u);
     return Group(sphere.xyz, sphere.w, bitcast<f32>(rest.x), bitcast<f32>(rest.y), rest.z, rest.w);
 }
 
 fn load_cluster(address: u32) -> ClusterRef {
-    let a = pool[address];
-    let b = pool[address + 1u];
-    let c = pool[address + 2u];
+    let a = pool_block(address);
+    let b = pool_block(address + 1u);
+    let c = pool_block(address + 2u);
     let header = Cluster(bitcast<vec3i>(a.xyz), a.w, b.x, b.y, b.z, b.w, c.xyz, bitcast<f32>(c.w));
     return ClusterRef(header, (address + header.data) * 4u);
 }
@@ -87,7 +88,7 @@ fn cluster_bits(cluster: ClusterRef, bit: u32) -> u32 {
     let word = cluster.word + (bit >> 5u);
     let shift = bit & 31u;
     // Two shifts, because one of 32 would wrap to none.
-    return (pool_word(word) >> shift) | ((pool_word(word + 1u) << 1u) << (31u - shift));
+    return (pool[word] >> shift) | ((pool[word + 1u] << 1u) << (31u - shift));
 }
 
 fn triangle_bits(cluster: ClusterRef, triangle: u32) -> u32 {

@@ -1,4 +1,6 @@
 // The frustum and occlusion tests of a box. Twin: driftengine-cull, bounds.rs.
+//
+// Whoever includes this supplies `pixels_hide`, a last try at what `pyramid_hides` does.
 
 const EARLY: u32 = 0u;
 const LATE: u32 = 1u;
@@ -93,6 +95,8 @@ fn test_box(bounds: OrientedBox, phase: u32) -> u32 {
             return VISIBLE;
         }
     }
-    let hidden = pyramid_hides(view.origin + vec2u(seen.low), view.origin + vec2u(seen.high), seen.nearest);
+    let low = view.origin + vec2u(seen.low);
+    let high = view.origin + vec2u(seen.high);
+    let hidden = pyramid_hides(low, high, seen.nearest) || pixels_hide(low, high, seen.nearest);
     return select(VISIBLE, HIDDEN, hidden);
 }

@@ -105,3 +105,8 @@ fn select_draws(
         );
     }
 }
+
+// The caller's depth is known only through the pyramid.
+fn pixels_hide(low: vec2u, high: vec2u, nearest: f32) -> bool {
+    return false;
+}

@@ -2,6 +2,7 @@
 
 const SIZE_CLASSES: u32 = 4u;
 const GROUP_CLUSTERS: u32 = 2u;
+const MOST_TOGETHER: u32 = 16u;
 const VIEW_SHIFT: u32 = 8u;
 const BATCHES: u32 = 9u;
 const NO_LABEL: u32 = 0xffffffffu;
@@ -15,6 +16,7 @@ struct Entry {
 
 struct Batch {
     arguments: DispatchArguments,
+    together: u32,
     first: vec4u,
     count: vec4u,
     group_ends: vec4u,

@@ -70,12 +70,12 @@ fn placed_cofactors(placed: Placed, scale: f32) -> mat3x3f {
 
 // The address of a cluster's material, with TWO_SIDED, BLENDED and MASKED.
 fn placed_material(placed: Placed, header: Cluster) -> u32 {
-    return pool_word((placed.shape + SHAPE_BLOCKS) * 4u + cluster_material_slot(header));
+    return pool[(placed.shape + SHAPE_BLOCKS) * 4u + cluster_material_slot(header)];
 }
 
 fn load_shape(address: u32) -> Shape {
-    let a = pool[address];
-    let b = pool[address + 1u];
-    let sphere = bitcast<vec4f>(pool[address + 2u]);
+    let a = pool_block(address);
+    let b = pool_block(address + 1u);
+    let sphere = bitcast<vec4f>(pool_block(address + 2u));
     return Shape(bitcast<vec3f>(a.xyz), a.w, bitcast<vec3f>(b.xyz), b.w, sphere.xyz, sphere.w);
 }

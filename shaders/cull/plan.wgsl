@@ -1,16 +1,19 @@
 // Opens a frame and closes each phase. Twin: driftengine-cull, queue.rs.
 
 const BOTH_PHASES: u32 = 2u;
+const AMPLE_GROUPS: u32 = 8192u;
 
 @group(0) @binding(7) var<storage, read_write> plan: array<Batch, BATCHES>;
 
-// A workgroup of the rasteriser takes twice as many clusters of each size class as of the last.
 fn batch(first: vec4u, count: vec4u) -> Batch {
-    let together = vec4u(1u, 2u, 4u, 8u) * GROUP_CLUSTERS;
+    let at_once = vec4u(1u, 2u, 4u, 8u) * GROUP_CLUSTERS;
+    let rounds = dot(count / at_once, vec4u(1u)) / AMPLE_GROUPS;
+    let least = min(GROUP_CLUSTERS << firstLeadingBit(clamp(rounds, 1u, MOST_TOGETHER)), MOST_TOGETHER);
+    let together = max(at_once, vec4u(least));
     let groups = (count + together - 1u) / together;
     let pairs = groups + vec4u(0u, groups.xyz);
     let ends = pairs + vec4u(0u, 0u, pairs.xy);
-    return Batch(dispatch_arguments(ends.w), first, count, ends);
+    return Batch(dispatch_arguments(ends.w), least, first, count, ends);
 }
 
 @compute @workgroup_size(WORKGROUP)

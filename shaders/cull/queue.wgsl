@@ -1,7 +1,8 @@
 // Appending to the work queues. Twin: driftengine-cull, queue.rs.
 
 const WORKGROUP: u32 = 256u;
-const ENTRY_ITEMS: u32 = 16u;
+const RUN_ITEMS: u32 = 16u;
+const GROUP_ITEMS: u32 = 4u;
 
 const RUNS: u32 = 0u;
 const GROUPS: u32 = 1u;
@@ -99,7 +100,9 @@ fn claim_label(instance: u32, cluster: u32) -> u32 {
 
 // Every invocation of the workgroup calls this together.
 fn append(lane: u32, outcome: Outcome) {
-    let wanted = div_ceil(outcome.entry.count, ENTRY_ITEMS);
+    let is_run = outcome.queue == RUNS;
+    let items = select(GROUP_ITEMS, RUN_ITEMS, is_run);
+    let wanted = select(div_ceil(outcome.entry.count, GROUP_ITEMS), div_ceil(outcome.entry.count, RUN_ITEMS), is_run);
     if lane <= QUEUES {
         atomicStore(&requested[lane], 0u);
     }
@@ -127,11 +130,11 @@ fn append(lane: u32, outcome: Outcome) {
 
     let span = queues.spans[outcome.queue];
     let first = min(granted[outcome.queue] + index, span.y);
-    let stride = ENTRY_ITEMS * select(CLUSTER_BLOCKS, GROUP_BLOCKS, outcome.queue == RUNS);
+    let stride = items * select(CLUSTER_BLOCKS, GROUP_BLOCKS, is_run);
     for (var part = 0u; part < min(wanted, span.y - first); part++) {
         var entry = outcome.entry;
         entry.address += part * stride;
-        entry.count = min(entry.count - part * ENTRY_ITEMS, ENTRY_ITEMS) | (view_index() << VIEW_SHIFT);
+        entry.count = min(entry.count - part * items, items) | (view_index() << VIEW_SHIFT);
         if outcome.queue >= DRAWS && is_labelled() {
             entry.link = claim_label(entry.instance, entry.address);
         }

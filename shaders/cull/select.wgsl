@@ -7,6 +7,20 @@ struct Phase {
 }
 
 @group(0) @binding(1) var<uniform> phase: Phase;
+@group(0) @binding(9) var<storage, read> depths: array<f32>;
+
+// The pyramid starts at half size, which hides little of a field of things a few pixels wide.
+fn pixels_hide(low: vec2u, high: vec2u, nearest: f32) -> bool {
+    var hidden = all(high - low < vec2u(PYRAMID_SPAN));
+    // A camera's pixel has an id before its depth.
+    let ids = 1u - view.light;
+    let columns = min(low.x + vec4u(0u, 1u, 2u, 3u), vec4u(high.x));
+    for (var y = low.y; hidden && y <= high.y; y++) {
+        let row = ((y * view.pitch + columns) << vec4u(ids)) + ids;
+        hidden = nearest < min(min(depths[row.x], depths[row.y]), min(depths[row.z], depths[row.w]));
+    }
+    return hidden;
+}
 
 fn draw(instance: u32, placed: Placed, address: u32, header: Cluster) -> Outcome {
     let triangles = cluster_triangles(header);
@@ -24,6 +38,12 @@ fn test_placed(placed: Placed, center: vec3f, half_extent: vec3f) -> u32 {
     return test_box(bounds, phase.number);
 }
 
+fn is_outside(placed: Placed, center: vec3f, half_extent: vec3f) -> bool {
+    let bounds = oriented_box(placed.axes, placed.translation, center, half_extent);
+    let seen = footprint(view.screen_from_relative, bounds);
+    return any(seen.low > seen.high);
+}
+
 fn retry(seen: u32, queue: u32, instance: u32, address: u32) -> Outcome {
     let again = seen == HIDDEN && phase.number == EARLY;
     return Outcome(queue, Entry(instance, address, u32(again), 0u), 0u);
@@ -38,21 +58,30 @@ fn select_instance(instance: u32) -> Outcome {
     if shape.group_count == 0u {
         return Outcome();
     }
-    let seen = test_placed(placed, shape.box_center, shape.half_extent);
-    if seen != VISIBLE {
-        return retry(seen, HIDDEN_INSTANCES, instance, 0u);
+    if is_outside(placed, shape.box_center, shape.half_extent) {
+        return Outcome();
     }
     let run = group_run(placed, shape);
     let address = shape.groups + run.x * GROUP_BLOCKS;
-    let count = max(run.y, run.x) - run.x;
+    var outcome = Outcome(RUNS, Entry(instance, address, max(run.y, run.x) - run.x, 0u), 0u);
+    var center = shape.box_center;
+    var half_extent = shape.half_extent;
     // The cut is never empty, so a lone candidate is the cut.
-    if count == 1u {
+    if outcome.entry.count == 1u {
         let group = load_group(address);
-        if (group.counts & 0xffu) == 1u {
-            return draw(instance, placed, group.clusters, load_cluster(group.clusters).header);
+        outcome = Outcome(GROUPS, Entry(instance, group.clusters, group.counts & 0xffu, NO_GROUP), 0u);
+        if outcome.entry.count == 1u {
+            let header = load_cluster(group.clusters).header;
+            outcome = draw(instance, placed, group.clusters, header);
+            center = cluster_center(header);
+            half_extent = cluster_half_extent(header);
         }
     }
-    return Outcome(RUNS, Entry(instance, address, count, 0u), 0u);
+    let seen = test_placed(placed, center, half_extent);
+    if seen != VISIBLE {
+        return retry(seen, HIDDEN_INSTANCES, instance, 0u);
+    }
+    return outcome;
 }
 
 fn select_group(instance: u32, address: u32) -> Outcome {
@@ -63,21 +92,19 @@ fn select_group(instance: u32, address: u32) -> Outcome {
     if !needs_detail(placed, scale, group) {
         return Outcome();
     }
-    let bounds = oriented_box(placed.axes, placed.translation, group.center, vec3f(group.radius));
-    let seen = footprint(view.screen_from_relative, bounds);
-    if any(seen.low > seen.high) {
+    if is_outside(placed, group.center, vec3f(group.radius)) {
         return Outcome();
     }
     return Outcome(GROUPS, Entry(instance, group.clusters, group.counts & 0xffu, address), 0u);
 }
 
-// `group` is NO_GROUP for a cluster that is already known to be in the cut and facing the eye.
+// `group` is NO_GROUP for a cluster that is already known to be in the cut.
 fn select_cluster(instance: u32, address: u32, group: u32) -> Outcome {
     let placed = place(instance);
     let header = load_cluster(address).header;
+    let scale = placed_scale(placed);
     if group != NO_GROUP {
         // Both sides of the cut are decided here, so that a group rounds alike for both.
-        let scale = placed_scale(placed);
         if !needs_detail(placed, scale, load_group(group)) {
             return Outcome();
         }
@@ -87,10 +114,10 @@ fn select_cluster(instance: u32, address: u32, group: u32) -> Outcome {
                 return Outcome();
             }
         }
-        let one_sided = view.light == 0u && placed_material(placed, header) < TWO_SIDED;
-        if one_sided && faces_away(placed, scale, header) {
-            return Outcome();
-        }
+    }
+    let one_sided = view.light == 0u && placed_material(placed, header) < TWO_SIDED;
+    if one_sided && faces_away(placed, scale, header) {
+        return Outcome();
     }
     let seen = test_placed(placed, cluster_center(header), cluster_half_extent(header));
     if seen != VISIBLE {
@@ -129,12 +156,12 @@ fn select_groups(
     @builtin(num_workgroups) groups: vec3u,
     @builtin(local_invocation_index) lane: u32,
 ) {
-    let items = uniform_lengths(lane, RUNS, RUNS).x * ENTRY_ITEMS;
+    let items = uniform_lengths(lane, RUNS, RUNS).x * RUN_ITEMS;
     for (var first = group.x * WORKGROUP; first < items; first += groups.x * WORKGROUP) {
         var outcome = Outcome();
         if first + lane < items {
-            let run = queue_entry(RUNS, (first + lane) / ENTRY_ITEMS);
-            let member = lane % ENTRY_ITEMS;
+            let run = queue_entry(RUNS, (first + lane) / RUN_ITEMS);
+            let member = lane % RUN_ITEMS;
             if member < run.count {
                 outcome = select_group(run.instance, run.address + member * GROUP_BLOCKS);
             }
@@ -150,15 +177,15 @@ fn select_clusters(
     @builtin(local_invocation_index) lane: u32,
 ) {
     let queued = uniform_lengths(lane, GROUPS, HIDDEN_CLUSTERS);
-    let grouped = queued.x * ENTRY_ITEMS;
+    let grouped = queued.x * GROUP_ITEMS;
     let items = grouped + select(0u, queued.y, phase.number == LATE);
     for (var first = group.x * WORKGROUP; first < items; first += groups.x * WORKGROUP) {
         let item = first + lane;
         var entry = Entry();
         var member = 0u;
         if item < grouped {
-            entry = queue_entry(GROUPS, item / ENTRY_ITEMS);
-            member = item % ENTRY_ITEMS;
+            entry = queue_entry(GROUPS, item / GROUP_ITEMS);
+            member = item % GROUP_ITEMS;
         } else if item < items {
             entry = queue_entry(HIDDEN_CLUSTERS, item - grouped);
             entry.link = NO_GROUP;

@@ -55,12 +55,12 @@ struct LevelRecord {
 }
 
 fn load_material(address: u32) -> MaterialRecord {
-    let head = pool[address];
+    let head = pool_block(address);
     let opacity = bitcast<vec3f>(head.yzw);
-    let base = bitcast<vec4f>(pool[address + 1u]);
-    let glow = bitcast<vec4f>(pool[address + 2u]);
-    let gloss = bitcast<vec4f>(pool[address + 3u]);
-    let rest = bitcast<vec4f>(pool[address + 4u]);
+    let base = bitcast<vec4f>(pool_block(address + 1u));
+    let glow = bitcast<vec4f>(pool_block(address + 2u));
+    let gloss = bitcast<vec4f>(pool_block(address + 3u));
+    let rest = bitcast<vec4f>(pool_block(address + 4u));
     return MaterialRecord(
         head.x, opacity.x, opacity.y, opacity.z,
         base.xyz, base.w, glow.xyz, glow.w, gloss.xyz, gloss.w,
@@ -69,12 +69,12 @@ fn load_material(address: u32) -> MaterialRecord {
 }
 
 fn load_texture_record(address: u32) -> TextureRecord {
-    let axes = bitcast<vec4f>(pool[address]);
-    let rest = pool[address + 1u];
+    let axes = bitcast<vec4f>(pool_block(address));
+    let rest = pool_block(address + 1u);
     return TextureRecord(axes.xy, axes.zw, bitcast<vec2f>(rest.xy), rest.z, rest.w);
 }
 
 fn load_level_record(address: u32) -> LevelRecord {
-    let block = pool[address];
+    let block = pool_block(address);
     return LevelRecord(bitcast<vec2f>(block.xy), block.z, bitcast<f32>(block.w));
 }

@@ -2,7 +2,7 @@
 
 use crate::Program;
 
-/// Material records, `material_cutout` and `cutout_alpha`. It needs `pool`, and binds
+/// Material records, `material_cutout` and `cutout_alpha`. It needs `pool_block`, and binds
 /// `atlas_linear` and `atlas_sampler`.
 pub const CUTOUT: &str =
     concat!(wgsl!("material/record"), wgsl!("material/texture"), wgsl!("material/cutout"));

@@ -1,6 +1,6 @@
 //! The frustum and occlusion tests of a box. The twin of `cull/bounds.wgsl`.
 
-use driftengine_depth::Pyramid;
+use driftengine_depth::{Pyramid, layout::PYRAMID_SPAN};
 use glam::{Mat3, Mat4, UVec2, Vec2, Vec3, Vec4, Vec4Swizzles};
 
 use crate::{View, view::to_screen};
@@ -28,6 +28,37 @@ pub enum Seen {
     Hidden,
     /// It may be seen.
     Visible,
+}
+
+/// Depths that things may be behind.
+pub trait Occluders {
+    /// Whether every pixel from `low` to `high`, inclusive, is surely nearer than `nearest`.
+    fn hide(&self, low: UVec2, high: UVec2, nearest: f32) -> bool;
+}
+
+impl Occluders for Pyramid {
+    fn hide(&self, low: UVec2, high: UVec2, nearest: f32) -> bool {
+        self.hides(low, high, nearest)
+    }
+}
+
+/// A pyramid, and the full-size depths that settle what is a few pixels wide.
+#[derive(Clone, Copy, Debug)]
+pub struct Depths<'a> {
+    /// The pyramid.
+    pub pyramid: &'a Pyramid,
+    /// Row by row, at the size of its source.
+    pub pixels: &'a [f32],
+}
+
+impl Occluders for Depths<'_> {
+    fn hide(&self, low: UVec2, high: UVec2, nearest: f32) -> bool {
+        let width = self.pyramid.header().width;
+        let behind =
+            |y: u32| (low.x..=high.x).all(|x| nearest < self.pixels[(y * width + x) as usize]);
+        self.pyramid.hides(low, high, nearest)
+            || ((high - low).max_element() < PYRAMID_SPAN && (low.y..=high.y).all(behind))
+    }
 }
 
 /// A box in relative space.
@@ -97,8 +128,8 @@ impl OrientedBox {
         })
     }
 
-    /// Tests it against the frustum and, if the view has occlusion, the pyramid.
-    pub fn test(&self, view: &View, pyramid: &Pyramid, phase: Phase) -> Seen {
+    /// Tests it against the frustum and, if the view has occlusion, the occluders.
+    pub fn test(&self, view: &View, occluders: &dyn Occluders, phase: Phase) -> Seen {
         let Some(now) = self.footprint(view, &view.screen_from_relative) else {
             return Seen::Outside;
         };
@@ -109,7 +140,11 @@ impl OrientedBox {
         };
         match seen {
             Some(seen)
-                if pyramid.hides(view.origin + seen.low, view.origin + seen.high, seen.nearest) =>
+                if occluders.hide(
+                    view.origin + seen.low,
+                    view.origin + seen.high,
+                    seen.nearest,
+                ) =>
             {
                 Seen::Hidden
             }

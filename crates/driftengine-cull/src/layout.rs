@@ -1,12 +1,14 @@
 //! The work queues, as the GPU holds them.
 
 use bytemuck::{Pod, Zeroable};
-use glam::UVec4;
+use glam::{UVec3, UVec4};
 
 /// Invocations in a culling workgroup.
 pub const WORKGROUP: u32 = 256;
-/// The most groups or clusters that one entry names.
-pub const ENTRY_ITEMS: u32 = 16;
+/// The most groups that an entry of [`RUNS`] names.
+pub const RUN_ITEMS: u32 = 16;
+/// The most clusters that an entry of [`GROUPS`] names.
+pub const GROUP_ITEMS: u32 = 4;
 
 /// The queue of runs of groups to test.
 pub const RUNS: u32 = 0;
@@ -20,8 +22,14 @@ pub const HIDDEN_CLUSTERS: u32 = 3;
 pub const DRAWS: u32 = 4;
 /// Clusters of at most 128, 64, 32 and 16 triangles and vertices.
 pub const SIZE_CLASSES: u32 = 4;
-/// The clusters of the first size class that a workgroup of the rasteriser takes.
+/// The clusters of the first size class that a workgroup of the rasteriser draws at once. It draws
+/// twice as many of each further class.
 pub const GROUP_CLUSTERS: u32 = 2;
+/// The most clusters that it takes in all.
+pub const MOST_TOGETHER: u32 = 16;
+/// Enough workgroups to fill a large GPU several times. Past this, each takes more clusters, and
+/// waits for memory once for them all.
+pub const AMPLE_GROUPS: u32 = 8192;
 /// The queue of alpha-tested clusters to draw, and for a light the blended ones too.
 pub const CUTOUTS: u32 = DRAWS + SIZE_CLASSES;
 /// The queue of blended clusters to draw.
@@ -71,7 +79,7 @@ pub struct Entry {
     pub address: u32,
     /// How many follow one another there. The view's number is above [`VIEW_SHIFT`].
     pub count: u32,
-    /// In [`GROUPS`] the group's address, and in [`DRAWS`] the cluster's label.
+    /// In [`GROUPS`] the group's address, or `NO_GROUP` if the group is the whole cut. In [`DRAWS`] the cluster's label.
     pub link: u32,
 }
 
@@ -89,8 +97,10 @@ pub struct Label {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Pod, Zeroable)]
 #[repr(C)]
 pub struct Batch {
-    /// The three words of the dispatch, and one unused.
-    pub arguments: UVec4,
+    /// The three words of the dispatch.
+    pub arguments: UVec3,
+    /// The fewest clusters that a workgroup takes. It draws them a few at a time.
+    pub together: u32,
     /// The first entry.
     pub first: UVec4,
     /// The number of entries.

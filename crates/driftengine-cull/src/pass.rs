@@ -12,8 +12,8 @@ use crate::{
     Phase, View,
     capacity::Capacity,
     layout::{
-        BATCHES, Batch, Counters, DRAWS, ENTRY_ITEMS, Entry, GROUPS, HIDDEN_CLUSTERS,
-        HIDDEN_INSTANCES, Label, Queues, RUNS, WORKGROUP,
+        BATCHES, Batch, Counters, DRAWS, Entry, GROUP_ITEMS, GROUPS, HIDDEN_CLUSTERS,
+        HIDDEN_INSTANCES, Label, Queues, RUN_ITEMS, RUNS, WORKGROUP,
     },
     view::MAX_VIEWS,
 };
@@ -44,6 +44,9 @@ pub struct CullInputs<'a> {
     pub instances: &'a wgpu::Buffer,
     /// The view's depth pyramid, which the caller rebuilds between the phases.
     pub pyramid: &'a wgpu::Buffer,
+    /// Its source: an id and a depth for each pixel, or for lights just a depth. The early phase
+    /// reads the last frame's, so clear it after that.
+    pub depths: &'a wgpu::Buffer,
 }
 
 /// One view's queues.
@@ -118,6 +121,7 @@ impl CullPass {
                 ("phase", &self.phases[phase as usize]),
                 ("queues", &queues_uniform),
                 ("pyramid", inputs.pyramid),
+                ("depths", inputs.depths),
                 ("pool", inputs.pool),
                 ("instances", inputs.instances),
                 ("entries", &entries),
@@ -131,9 +135,13 @@ impl CullPass {
         let work: &[&str] = &["queues", "counters", "entries", "labels"];
         let phases = [Phase::Early, Phase::Late].map(|phase| {
             [
-                bind(&self.select_instances, phase, &[scene, work, &["phase", "pyramid"]]),
+                bind(
+                    &self.select_instances,
+                    phase,
+                    &[scene, work, &["phase", "pyramid", "depths"]],
+                ),
                 bind(&self.select_groups, phase, &[scene, work]),
-                bind(&self.select_clusters, phase, &[scene, work, &["phase", "pyramid"]]),
+                bind(&self.select_clusters, phase, &[scene, work, &["phase", "pyramid", "depths"]]),
                 bind(&self.end_phase, phase, &[&["phase", "queues", "counters", "plan"]]),
             ]
         });
@@ -183,8 +191,8 @@ impl Cull {
             }
             Phase::Late => instances.dispatch(pass, groups(length(HIDDEN_INSTANCES))),
         }
-        runs.dispatch(pass, groups(length(RUNS) * ENTRY_ITEMS));
-        clusters.dispatch(pass, groups(length(GROUPS) * ENTRY_ITEMS + length(HIDDEN_CLUSTERS)));
+        runs.dispatch(pass, groups(length(RUNS) * RUN_ITEMS));
+        clusters.dispatch(pass, groups(length(GROUPS) * GROUP_ITEMS + length(HIDDEN_CLUSTERS)));
         end_phase.dispatch(pass, 1);
     }
 }

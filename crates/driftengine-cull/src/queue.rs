@@ -1,8 +1,6 @@
 //! Labels and batches. The twin of `cull/queue.wgsl` and `cull/plan.wgsl`.
 
-use glam::UVec4;
-
-use crate::layout::{GROUP_CLUSTERS, LABEL_PROBES, Label, NO_LABEL};
+use crate::layout::{LABEL_PROBES, Label, NO_LABEL};
 
 fn mix_bits(value: u32) -> u32 {
     let once = (value ^ (value >> 16)).wrapping_mul(0x7feb_352d);
@@ -28,21 +26,22 @@ pub fn claim_label(labels: &mut [Label], instance: u32, cluster: u32) -> u32 {
     label
 }
 
-/// The end of each size class's workgroups, which take twice as many clusters as the last class's.
-pub fn group_ends(count: UVec4) -> UVec4 {
-    let mut end = 0;
-    UVec4::from_array(std::array::from_fn(|size_class| {
-        end += count[size_class].div_ceil(GROUP_CLUSTERS << size_class);
-        end
-    }))
-}
-
 #[cfg(feature = "wgpu")]
 impl crate::layout::Batch {
     /// The batch of `count` entries from `first` on.
-    pub fn new(first: UVec4, count: UVec4) -> Self {
-        let group_ends = group_ends(count);
+    pub fn new(first: glam::UVec4, count: glam::UVec4) -> Self {
+        use crate::layout::{AMPLE_GROUPS, GROUP_CLUSTERS, MOST_TOGETHER};
+
+        let at_once = glam::UVec4::new(1, 2, 4, 8) * GROUP_CLUSTERS;
+        let rounds = (count / at_once).element_sum() / AMPLE_GROUPS;
+        let together =
+            (GROUP_CLUSTERS << rounds.clamp(1, MOST_TOGETHER).ilog2()).min(MOST_TOGETHER);
+        let mut end = 0;
+        let group_ends = glam::UVec4::from_array(std::array::from_fn(|size_class| {
+            end += count[size_class].div_ceil(at_once[size_class].max(together));
+            end
+        }));
         let groups = driftengine_pass::indirect::DispatchArguments::covering(group_ends.w, 1);
-        Self { arguments: UVec4::new(groups.x, groups.y, groups.z, 0), first, count, group_ends }
+        Self { arguments: bytemuck::cast(groups), together, first, count, group_ends }
     }
 }

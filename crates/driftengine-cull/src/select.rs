@@ -1,16 +1,15 @@
 //! From instances to groups to the clusters to draw. The twin of `cull/select.wgsl`.
 
 use driftengine_cluster::layout::{CLUSTER_BLOCKS, Cluster, GROUP_BLOCKS, Group, NO_GROUP};
-use driftengine_depth::Pyramid;
 use glam::Vec3;
 
 use crate::{
     Phase, View,
-    bounds::{OrientedBox, Seen},
+    bounds::{Occluders, OrientedBox, Seen},
     instance::{BLENDED, MASKED, NO_SHAPE, Placed, SceneData, Shape, TWO_SIDED},
     layout::{
-        BLENDS, CUTOUTS, DRAWS, ENTRY_ITEMS, Entry, GROUPS, HIDDEN_CLUSTERS, HIDDEN_INSTANCES,
-        QUEUES, RUNS,
+        BLENDS, CUTOUTS, DRAWS, Entry, GROUP_ITEMS, GROUPS, HIDDEN_CLUSTERS, HIDDEN_INSTANCES,
+        QUEUES, RUN_ITEMS, RUNS,
     },
     lod::{faces_away, group_run, needs_detail, padded_radius},
 };
@@ -25,16 +24,18 @@ pub struct Selection {
 }
 
 impl Selection {
-    /// The early phase, given the last frame's pyramid.
-    pub fn early(view: &View, scene: SceneData<'_>, pyramid: &Pyramid) -> Self {
-        let selector = Selector { view, scene, pyramid, phase: Phase::Early, out: Self::default() };
+    /// The early phase, given the last frame's depths.
+    pub fn early(view: &View, scene: SceneData<'_>, occluders: &dyn Occluders) -> Self {
+        let selector =
+            Selector { view, scene, occluders, phase: Phase::Early, out: Self::default() };
         selector.run(0..scene.instances.len() as u32, &[])
     }
 
-    /// The late phase after this early one, given this frame's pyramid.
+    /// The late phase after this early one, given this frame's depths.
     #[must_use]
-    pub fn late(&self, view: &View, scene: SceneData<'_>, pyramid: &Pyramid) -> Self {
-        let selector = Selector { view, scene, pyramid, phase: Phase::Late, out: Self::default() };
+    pub fn late(&self, view: &View, scene: SceneData<'_>, occluders: &dyn Occluders) -> Self {
+        let selector =
+            Selector { view, scene, occluders, phase: Phase::Late, out: Self::default() };
         let instances = self.queues[HIDDEN_INSTANCES as usize].iter().map(|entry| entry.instance);
         selector.run(instances, &self.queues[HIDDEN_CLUSTERS as usize])
     }
@@ -48,7 +49,7 @@ impl Selection {
 struct Selector<'a> {
     view: &'a View,
     scene: SceneData<'a>,
-    pyramid: &'a Pyramid,
+    occluders: &'a dyn Occluders,
     phase: Phase,
     out: Selection,
 }
@@ -74,13 +75,12 @@ impl Selector<'_> {
     }
 
     fn append(&mut self, queue: u32, entry: Entry) {
-        let stride = ENTRY_ITEMS * if queue == RUNS { GROUP_BLOCKS } else { CLUSTER_BLOCKS };
-        self.out.queues[queue as usize].extend((0..entry.count.div_ceil(ENTRY_ITEMS)).map(
-            |part| {
-                let count = (entry.count - part * ENTRY_ITEMS).min(ENTRY_ITEMS);
-                Entry { address: entry.address + part * stride, count, ..entry }
-            },
-        ));
+        let (items, blocks) =
+            if queue == RUNS { (RUN_ITEMS, GROUP_BLOCKS) } else { (GROUP_ITEMS, CLUSTER_BLOCKS) };
+        self.out.queues[queue as usize].extend((0..entry.count.div_ceil(items)).map(|part| {
+            let count = (entry.count - part * items).min(items);
+            Entry { address: entry.address + part * items * blocks, count, ..entry }
+        }));
     }
 
     fn draw(&mut self, instance: u32, placed: &Placed, address: u32, header: &Cluster) {
@@ -100,9 +100,14 @@ impl Selector<'_> {
     fn test(&self, placed: &Placed, center: Vec3, half_extent: Vec3) -> Seen {
         OrientedBox::new(placed.axes, placed.translation, center, half_extent).test(
             self.view,
-            self.pyramid,
+            self.occluders,
             self.phase,
         )
+    }
+
+    fn is_outside(&self, placed: &Placed, center: Vec3, half_extent: Vec3) -> bool {
+        let bounds = OrientedBox::new(placed.axes, placed.translation, center, half_extent);
+        bounds.footprint(self.view, &self.view.screen_from_relative).is_none()
     }
 
     fn retry(&mut self, seen: Seen, queue: u32, instance: u32, address: u32) {
@@ -120,31 +125,40 @@ impl Selector<'_> {
         if shape.group_count == 0 {
             return;
         }
-        let seen = self.test(&placed, shape.box_center, shape.half_extent);
-        if seen != Seen::Visible {
-            return self.retry(seen, HIDDEN_INSTANCES, instance, 0);
+        if self.is_outside(&placed, shape.box_center, shape.half_extent) {
+            return;
         }
         let blocks = (shape.group_count * GROUP_BLOCKS) as usize;
         let groups = bytemuck::cast_slice(&self.scene.pool[shape.groups as usize..][..blocks]);
         let run = group_run(self.view, &placed, &shape, groups);
         // The cut is never empty, so a lone candidate is the cut.
-        if let [group] = groups[run.start as usize..run.end as usize]
-            && group.cluster_count() == 1
-        {
-            return self.draw(instance, &placed, group.clusters, &self.scene.load(group.clusters));
+        let lone = Some(run.start).filter(|_| run.len() == 1).map(|group| groups[group as usize]);
+        let cluster = lone.filter(|group| group.cluster_count() == 1);
+        let header = cluster.map(|group| self.scene.load::<Cluster>(group.clusters));
+        let seen = match header {
+            Some(header) => self.test(&placed, header.center(), header.half_extent()),
+            None => self.test(&placed, shape.box_center, shape.half_extent),
+        };
+        match (lone, header) {
+            _ if seen != Seen::Visible => self.retry(seen, HIDDEN_INSTANCES, instance, 0),
+            (Some(group), Some(header)) => self.draw(instance, &placed, group.clusters, &header),
+            (Some(group), None) => {
+                let (address, count) = (group.clusters, group.cluster_count());
+                self.append(GROUPS, Entry { instance, address, count, link: NO_GROUP });
+            }
+            (None, _) => {
+                let address = shape.groups + run.start * GROUP_BLOCKS;
+                self.append(RUNS, Entry { instance, address, count: run.end - run.start, link: 0 });
+            }
         }
-        let address = shape.groups + run.start * GROUP_BLOCKS;
-        self.append(RUNS, Entry { instance, address, count: run.end - run.start, link: 0 });
     }
 
     fn select_group(&mut self, instance: u32, address: u32) {
         let (view, placed) = (self.view, self.scene.place(self.view, instance));
         let mut group: Group = self.scene.load(address);
         group.radius = padded_radius(&placed, group.center, group.radius);
-        let half = Vec3::splat(group.radius);
-        let bounds = OrientedBox::new(placed.axes, placed.translation, group.center, half);
         if needs_detail(view, &placed, &group)
-            && bounds.footprint(view, &view.screen_from_relative).is_some()
+            && !self.is_outside(&placed, group.center, Vec3::splat(group.radius))
         {
             let count = group.cluster_count();
             self.append(GROUPS, Entry { instance, address: group.clusters, count, link: address });
@@ -162,10 +176,10 @@ impl Selector<'_> {
             if !needs(group) || (finer != NO_GROUP && needs(groups + finer * GROUP_BLOCKS)) {
                 return;
             }
-            let one_sided = view.light == 0 && scene.material(&placed, &header) < TWO_SIDED;
-            if one_sided && faces_away(view, &placed, &header) {
-                return;
-            }
+        }
+        let one_sided = view.light == 0 && scene.material(&placed, &header) < TWO_SIDED;
+        if one_sided && faces_away(view, &placed, &header) {
+            return;
         }
         match self.test(&placed, header.center(), header.half_extent()) {
             Seen::Visible => self.draw(instance, &placed, address, &header),

@@ -117,6 +117,7 @@ impl DrawingPass {
             pool: &scene.pool,
             instances: &scene.instances,
             pyramid: pyramid.buffer(),
+            depths: &visibility,
         };
         let cull = cull.prepare(inputs, &budget.cull)?;
         let lists = || buffer::storage(device, "blended fragments", budget.fragment_bytes(size));
@@ -144,8 +145,8 @@ impl Frame {
     pub(crate) fn record(&self, recorder: &mut Recorder<'_>, occlusion: bool) {
         let [early_cull, early_raster, pyramid, late_cull, late_raster, last_raster] =
             if self.key.writes == Writes::Depths { LIGHT_STEPS } else { CAMERA_STEPS };
-        self.rasters.iter().for_each(|raster| raster.clear(recorder.compute(early_cull)));
         self.cull.record(recorder.compute(early_cull), Phase::Early);
+        self.rasters.iter().for_each(|raster| raster.clear(recorder.compute(early_cull)));
         self.rasters.iter().for_each(|raster| raster.record(recorder, early_raster, Phase::Early));
         if occlusion {
             // The next frame guesses from this pyramid too. All that is seen passes it, so a

@@ -10,6 +10,14 @@ pub const SUBPIXELS: f32 = 256.0;
 pub const TILE_ROWS: u32 = 8;
 /// The bits of a tile's word that number it within its triangle. The rest name the triangle.
 pub const TILE_ROW_BITS: u32 = 11;
+/// The tiles that a workgroup draws at once.
+pub const TILES_PER_GROUP: u32 = 4;
+/// Invocations in a workgroup of `clear`.
+pub const CLEAR_WORKGROUP: u32 = 256;
+/// The blocks of sixteen bytes that each of them empties.
+pub const CLEAR_BLOCKS: u32 = 4;
+/// The bytes that the workgroup empties.
+pub const CLEAR_BYTES: u64 = (16 * CLEAR_BLOCKS * CLEAR_WORKGROUP) as u64;
 /// The words in a queued large triangle.
 pub const LARGE_WORDS: u32 = 16;
 /// The indices of the hardware draw, whose instances are clusters of large triangles.

@@ -17,13 +17,9 @@ use crate::{
     Writes,
     capacity::LargeCapacity,
     hardware::{HardwareDraw, HardwarePass},
-    layout::{FRAGMENT_HEADS, LARGE_WORDS, LargeCounters, Sweep},
+    layout::{CLEAR_BYTES, FRAGMENT_HEADS, LARGE_WORDS, LargeCounters, Sweep, TILES_PER_GROUP},
 };
 
-/// The bytes that a workgroup of `clear` empties.
-const CLEAR_BYTES: u64 = 16 << 10;
-/// The tiles that a workgroup draws at once.
-const TILES_PER_GROUP: u32 = 4;
 /// Enough workgroups to fill a large GPU. They stride over longer queues.
 const MOST_TILE_GROUPS: u32 = 2048;
 

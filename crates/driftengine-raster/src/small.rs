@@ -26,11 +26,11 @@ pub const GUARD_SUBPIXELS: f32 = 4_194_304.0;
 pub fn screen_vertex(view: &View, point: Vec3) -> Vec4 {
     let scale = Vec4::new(SUBPIXELS, SUBPIXELS, 1.0, 1.0);
     let vertex = to_screen(&view.screen_from_relative, point) * scale;
-    let projected = vertex.xyz() * (1.0 / vertex.w);
-    let from_center = (projected.xy() - view.size.as_vec2() * (SUBPIXELS / 2.0)).abs();
-    if vertex.z > 0.0 && vertex.z <= vertex.w && from_center.max_element() < GUARD_SUBPIXELS {
-        let [x, y] = [projected.x, projected.y].map(f32::round_ties_even);
-        return Vec4::new(x, y, projected.z.min(1.0), 1.0);
+    let center = view.size.as_vec2() * (SUBPIXELS / 2.0);
+    let from_center = vertex.xy().mul_add(Vec2::splat(1.0 / vertex.w), -center);
+    if vertex.z > 0.0 && vertex.z <= vertex.w && from_center.abs().max_element() < GUARD_SUBPIXELS {
+        let snapped = from_center.map(f32::round_ties_even) + center;
+        return snapped.extend((vertex.z * (1.0 / vertex.w)).min(1.0)).extend(1.0);
     }
     // Any positive multiple is the same point. This one cannot overflow or look snapped.
     let across = vertex.xy().abs().max_element() / GUARD_SUBPIXELS;

@@ -17,6 +17,7 @@ const FILTERING: f64 = 3.0 / 255.0;
 
 const PROBE: &str = "
     @group(0) @binding(0) var<storage, read> pool: array<vec4u>;
+    fn pool_block(address: u32) -> vec4u { return pool[address]; }
     @group(0) @binding(1) var<storage, read> points: array<array<vec4f, 13>>;
     @group(0) @binding(2) var<storage, read_write> results: array<array<vec4f, 7>>;
     @compute @workgroup_size(64) fn probe(@builtin(global_invocation_id) id: vec3u) {
