@@ -4,10 +4,10 @@ use glam::{UVec2, Vec2, Vec3, Vec4};
 use half::f16;
 
 use crate::ClusterRef;
-use crate::attribute::{COLOR_BITS, decode_normal};
+use crate::codec::{COLOR_BITS, decode_tangent};
 use crate::layout::{
     DETAIL_BITS, DETAIL_COUNT, HAS_COLORS, HAS_DETAILS, HAS_FIRST_UVS, HAS_SECOND_UVS,
-    HAS_TANGENTS, TANGENT_BITS, TANGENT_GIVEN, TANGENT_MIRRORED, UvBox,
+    HAS_TANGENTS, TANGENT_BITS, UvBox,
 };
 
 /// The attributes that few meshes have.
@@ -29,15 +29,22 @@ impl VertexDetails {
         channels: Vec3::new(0.0, 1.0, 1.0),
     };
 
-    pub(crate) fn to_array(self) -> [f32; DETAIL_COUNT as usize] {
-        let parts = [self.glow, self.finish, self.channels.extend(0.0)];
-        std::array::from_fn(|index| parts[index / 4][index % 4])
+    /// Its numbers in fours, in the order of the packed mask.
+    pub(crate) fn parts(self) -> [Vec4; 3] {
+        [self.glow, self.finish, self.channels.extend(0.0)]
     }
 }
 
 impl Default for VertexDetails {
     fn default() -> Self {
         Self::ABSENT
+    }
+}
+
+impl UvBox {
+    /// The bits that a vertex's u and v take.
+    pub fn widths(&self) -> UVec2 {
+        UVec2::new(self.format, self.format >> 5) & 31
     }
 }
 
@@ -72,17 +79,12 @@ impl ClusterRef<'_> {
         let start = self.tangents_start() + tangents * TANGENT_BITS;
         let mask = self.bits(start, DETAIL_COUNT);
         let mut bit = start + DETAIL_COUNT + vertex * mask.count_ones() * DETAIL_BITS;
-        let mut values = VertexDetails::ABSENT.to_array();
-        for (_, value) in values.iter_mut().enumerate().filter(|(index, _)| mask >> index & 1 != 0)
-        {
-            *value = f16::from_bits(self.bits(bit, DETAIL_BITS) as u16).to_f32();
+        let mut parts = VertexDetails::ABSENT.parts();
+        for index in (0..DETAIL_COUNT as usize).filter(|index| mask >> index & 1 != 0) {
+            parts[index / 4][index % 4] = f16::from_bits(self.bits(bit, DETAIL_BITS) as u16).into();
             bit += DETAIL_BITS;
         }
-        VertexDetails {
-            glow: Vec4::from_slice(&values),
-            finish: Vec4::from_slice(&values[4..]),
-            channels: Vec3::from_slice(&values[8..]),
-        }
+        VertexDetails { glow: parts[0], finish: parts[1], channels: parts[2].truncate() }
     }
 
     fn has(&self, flag: u32) -> bool {
@@ -92,7 +94,7 @@ impl ClusterRef<'_> {
     /// From the set whose box lies `back` blocks before the data.
     fn uv_set(&self, back: usize, vertex: u32) -> Vec2 {
         let set: UvBox = bytemuck::cast(self.before[self.before.len() - back]);
-        let widths = UVec2::new(set.format, set.format >> 5) & 31;
+        let widths = set.widths();
         let bit = set.start + vertex * widths.element_sum();
         let offset = UVec2::new(self.bits(bit, widths.x), self.bits(bit + widths.x, widths.y));
         (set.origin + offset.as_ivec2()).as_vec2() * f32::from_bits(set.format & 0x7f80_0000)
@@ -102,12 +104,4 @@ impl ClusterRef<'_> {
         let colors = if self.has(HAS_COLORS) { self.header.vertices() } else { 0 };
         self.colors_start() + colors * COLOR_BITS
     }
-}
-
-pub(crate) fn decode_tangent(bits: u32) -> Vec4 {
-    if bits & TANGENT_GIVEN == 0 {
-        return Vec4::W;
-    }
-    let sign = if bits & TANGENT_MIRRORED == 0 { 1.0 } else { -1.0 };
-    decode_normal(bits & (TANGENT_GIVEN - 1)).extend(sign)
 }

@@ -2,7 +2,7 @@
 
 use glam::{IVec3, UVec3, Vec3, Vec4};
 
-use crate::attribute::{COLOR_BITS, decode_color, decode_normal};
+use crate::codec::{COLOR_BITS, decode_color, decode_normal};
 use crate::layout::{Block, CLUSTER_BLOCKS, CORNER_BITS, Cluster, Group, HAS_COLORS, NORMAL_BITS};
 
 impl Cluster {
@@ -57,11 +57,6 @@ impl Group {
     /// How many clusters it has.
     pub fn cluster_count(&self) -> u32 {
         self.counts & 0xff
-    }
-
-    /// The most triangles or vertices that any of its clusters has.
-    pub fn largest_cluster(&self) -> u32 {
-        self.counts >> 8 & 0xff
     }
 
     /// The address of each of its clusters.

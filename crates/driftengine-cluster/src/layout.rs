@@ -118,6 +118,6 @@ pub struct Group {
     /// Where its consecutive [`Cluster`] records start: within its page in a baked mesh, and
     /// within the pool on the GPU.
     pub clusters: u32,
-    /// Bits 0–7: clusters. Bits 8–15: the most triangles or vertices that any of them has.
+    /// Bits 0–7: clusters. The rest are zero.
     pub counts: u32,
 }

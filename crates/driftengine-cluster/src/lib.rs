@@ -26,9 +26,9 @@
 //! # Ok::<(), driftengine_cluster::BakeError>(())
 //! ```
 
-mod attribute;
 mod attributes;
 mod bake;
+mod codec;
 mod decode;
 pub mod layout;
 mod packed;

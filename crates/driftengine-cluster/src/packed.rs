@@ -82,7 +82,9 @@ impl ClusterMesh {
         self.triangles
     }
 
-    /// The source triangles left out because they were degenerate or not finite.
+    /// The source triangles that were bad: with two corners in one place, or an unusable position.
+    ///
+    /// A sound triangle smaller than the grid is left out too, but not counted: it leaves no hole.
     pub fn dropped_triangles(&self) -> u64 {
         self.dropped_triangles
     }

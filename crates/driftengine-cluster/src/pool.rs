@@ -88,7 +88,8 @@ impl Pool {
             clusters: pages[page as usize].start + group.clusters,
             ..*group
         };
-        let rebased: Vec<Group> = mesh.groups().iter().zip(mesh.group_pages()).map(rebase).collect();
+        let rebased: Vec<Group> =
+            mesh.groups().iter().zip(mesh.group_pages()).map(rebase).collect();
         self.write(groups.start, bytemuck::pod_collect_to_vec(&rebased));
         Ok(PooledMesh { groups, pages })
     }

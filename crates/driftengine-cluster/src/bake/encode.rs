@@ -2,10 +2,11 @@
 
 use glam::{DVec3, IVec3};
 
-use super::grid::Grid;
+use super::extras::Extras;
+use super::grid::{Grid, MAX_STEPS};
 use super::patch::Patch;
 use super::sphere::Sphere;
-use crate::attribute::{COLOR_BITS, WHITE};
+use crate::codec::{COLOR_BITS, WHITE};
 use crate::layout::{Block, CLUSTER_BLOCKS, CORNER_BITS, Cluster, HAS_COLORS, NORMAL_BITS};
 
 /// A group that has no place in a page yet.
@@ -28,9 +29,18 @@ impl PackedGroup {
         let mut bits = BitWriter::default();
         let mut clusters = Vec::with_capacity(patches.len());
         for (index, patch) in (0..).zip(patches) {
+            let plain = header(patch, grid);
+            let start = plain_bits(patch, plain.widths().element_sum(), plain.has_colors());
+            let extras = Extras::new(&patch.columns, start);
+            bits.blocks();
+            for (uv_box, _) in extras.uvs.iter().rev() {
+                bits.words.extend(bytemuck::cast::<_, Block>(*uv_box));
+            }
             let data = (count - index) * CLUSTER_BLOCKS + bits.blocks().len() as u32;
-            let cluster = Cluster { data, cone: cone(patch), ..header(patch, grid) };
+            let format = plain.format | extras.flags;
+            let cluster = Cluster { format, data, cone: cone(patch), ..plain };
             write_data(patch, &cluster, &mut bits);
+            extras.write(|value, width| bits.push(value, width));
             clusters.push(cluster);
         }
         let sphere = Sphere::around(clusters.iter().map(sphere).chain(others.iter().copied()));
@@ -50,7 +60,20 @@ pub(super) fn sphere(cluster: &Cluster) -> Sphere {
     Sphere { center: cluster.center(), radius: cluster.radius }
 }
 
-/// A patch's record, without its data's offset and its cone.
+/// An upper bound on what a patch takes in a page.
+pub(super) fn most_blocks(patch: &Patch) -> u32 {
+    const WIDEST_POSITION: u32 = 3 * (MAX_STEPS.ilog2() + 2);
+    let extras = Extras::new(&patch.columns, plain_bits(patch, WIDEST_POSITION, true));
+    CLUSTER_BLOCKS + extras.uvs.len() as u32 + extras.end.div_ceil(8 * size_of::<Block>() as u32)
+}
+
+/// What [`write_data`] writes.
+fn plain_bits(patch: &Patch, position_bits: u32, has_colors: bool) -> u32 {
+    let vertex = position_bits + 2 * NORMAL_BITS + u32::from(has_colors) * COLOR_BITS;
+    patch.triangles.len() as u32 * 3 * CORNER_BITS + patch.vertices.len() as u32 * vertex
+}
+
+/// A patch's record, without its data's offset, its cone and the flags of its columns.
 pub(super) fn header(patch: &Patch, grid: Grid) -> Cluster {
     let (origin, max) = patch.bounds();
     let extent = (max - origin).as_uvec3();

@@ -79,6 +79,6 @@ fn short_edge(triangles: impl Iterator<Item = [Vec3; 3]>) -> f64 {
     *lengths.select_nth_unstable_by(tenth, f64::total_cmp).1
 }
 
-fn power_of_two_below(value: f64) -> f64 {
+pub(super) fn power_of_two_below(value: f64) -> f64 {
     f64::from_bits(value.to_bits() & f64::INFINITY.to_bits())
 }

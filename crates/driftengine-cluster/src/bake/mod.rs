@@ -1,6 +1,8 @@
 //! From a source mesh to a packed one.
 
+mod column;
 mod encode;
+mod extras;
 mod forest;
 mod grid;
 #[cfg(feature = "bake")]
@@ -47,7 +49,7 @@ impl ClusterMesh {
         }
 
         let source = Source::new(mesh);
-        let grid = source.grid;
+        let (grid, dropped_triangles) = (source.grid, source.dropped);
         let patches = source.into_patches();
         let triangles = patches.iter().map(|patch| patch.triangles.len() as u64).sum();
         let slots = patches.iter().map(|patch| u32::from(patch.slot) + 1).max();
@@ -60,7 +62,7 @@ impl ClusterMesh {
         Ok(Self {
             material_slots: slots.unwrap_or(0),
             triangles,
-            dropped_triangles: mesh.indices.len() as u64 / 3 - triangles,
+            dropped_triangles,
             ..pages::lay_out(groups)
         })
     }

@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use super::forest::Forest;
 use super::patch::TASK;
 use super::source::{Source, indices};
-use crate::attribute::encode_normal;
+use crate::codec::encode_normal;
 
 /// Cosines of the angle between two faces: over 38° is sharp, under 10° gentle, under 0.1° flat.
 const SHARP: f32 = 0.788;

@@ -5,7 +5,7 @@ use rayon::prelude::*;
 
 use super::encode::{PackedGroup, sphere};
 use super::sphere::Sphere;
-use crate::layout::{Block, CLUSTER_BLOCKS, Cluster, Group, NO_GROUP, PAGE_BLOCKS};
+use crate::layout::{Block, CLUSTER_BLOCKS, Cluster, Group, HAS_DETAILS, NO_GROUP, PAGE_BLOCKS};
 use crate::{Bounds, ClusterMesh};
 
 /// The mesh of these groups, which come in the order of making: finer ones first.
@@ -34,15 +34,14 @@ pub(super) fn lay_out(packed: Vec<PackedGroup>) -> ClusterMesh {
             used = 0;
         }
         least_own_error = group.clusters.iter().map(own_error).fold(least_own_error, f32::min);
-        let sizes =
-            group.clusters.iter().map(|cluster| cluster.triangles().max(cluster.vertices()));
+        mesh.has_details |= group.clusters.iter().any(|cluster| cluster.format & HAS_DETAILS != 0);
         mesh.groups.push(Group {
             center: group.sphere.center,
             radius: group.sphere.radius,
             error: group.error,
             least_own_error,
             clusters: used,
-            counts: group.clusters.len() as u32 | sizes.fold(0, u32::max) << 8,
+            counts: group.clusters.len() as u32,
         });
         let page = page_contents.len() - 1;
         mesh.group_pages.push(page as u32);

@@ -4,21 +4,25 @@ use driftengine_model::{Mesh, is_drawable};
 use glam::{IVec3, Vec3};
 use rayon::prelude::*;
 
+use super::column::Column;
 use super::grid::Grid;
 use super::normals::{self, given_normal};
 use super::patch::{Patch, TASK, Vertex};
 use super::split::{Triangles, split};
 use super::weld::weld;
-use crate::attribute::{WHITE, encode_color, encode_normal};
+use crate::codec::{WHITE, encode_color, encode_normal};
 
 pub(super) struct Source<'a> {
     pub mesh: &'a Mesh,
     pub grid: Grid,
-    /// The triangles that were not dropped.
+    /// How many triangles were bad before any rounding.
+    pub dropped: u64,
+    /// The triangles that are neither bad nor smaller than the grid.
     pub kept: Vec<u32>,
     /// For each vertex, its [`Vertex::point`].
     pub points: Vec<u32>,
     positions: Vec<IVec3>,
+    columns: Vec<Column>,
     /// For each corner; empty if the mesh's own normals or those of its faces are enough.
     smooth_normals: Vec<u32>,
 }
@@ -32,6 +36,8 @@ impl<'a> Source<'a> {
             .filter(|&triangle| distinct(corners(triangle)))
             .collect();
 
+        let dropped = (mesh.triangle_count() - usable.len()) as u64;
+
         let grid = Grid::fit(&usable, corners);
         let vertices = mesh.positions.par_iter().with_min_len(TASK);
         let positions: Vec<IVec3> = vertices.map(|&position| grid.quantize(position)).collect();
@@ -42,7 +48,9 @@ impl<'a> Source<'a> {
             .filter(|&triangle| distinct(indices(mesh, triangle).map(|vertex| points[vertex])))
             .collect();
 
-        let mut source = Self { mesh, grid, kept, points, positions, smooth_normals: Vec::new() };
+        let (columns, smooth_normals) = (Column::all_of(mesh), Vec::new());
+        let mut source =
+            Self { mesh, grid, dropped, kept, points, positions, columns, smooth_normals };
         let lacks_normals = mesh.normals.as_ref().is_none_or(|normals| {
             normals.par_iter().with_min_len(TASK).any(|&normal| given_normal(normal).is_none())
         });
@@ -94,6 +102,14 @@ impl Triangles for Source<'_> {
                 color: colors.as_ref().map_or(WHITE, |colors| encode_color(colors[vertex])),
             }
         })
+    }
+
+    fn columns(&self) -> &[Column] {
+        &self.columns
+    }
+
+    fn rows(&self, triangle: u32) -> [u32; 3] {
+        self.mesh.indices.as_chunks().0[triangle as usize]
     }
 
     fn slot(&self, triangle: u32) -> u16 {

@@ -3,6 +3,7 @@
 use glam::{IVec3, Vec3};
 use rayon::prelude::*;
 
+use super::column::Column;
 use super::patch::{Patch, Vertex};
 use crate::layout::{MAX_TRIANGLES, MAX_VERTICES};
 
@@ -19,6 +20,9 @@ pub(super) trait Triangles: Sync {
 
     fn positions(&self, triangle: u32) -> [IVec3; 3];
     fn vertices(&self, triangle: u32) -> [Vertex; 3];
+    fn columns(&self) -> &[Column];
+    /// Where a triangle's corners are in each column.
+    fn rows(&self, triangle: u32) -> [u32; 3];
     fn slot(&self, triangle: u32) -> u16;
     /// `triangles` are the patch's, in its order.
     fn finish(&self, patch: Patch, triangles: impl Iterator<Item = u32> + Clone) -> Self::Cluster;
@@ -105,8 +109,9 @@ fn fill(
         fill(source, low, capacity, patches)?;
         return fill(source, high, capacity, patches);
     }
-    let corners = items.iter().map(|item| source.vertices(item.triangle));
-    let patch = Patch::gather(source.slot(items[0].triangle), corners);
+    let corners =
+        items.iter().map(|item| (source.vertices(item.triangle), source.rows(item.triangle)));
+    let patch = Patch::gather(source.slot(items[0].triangle), source.columns(), corners);
     patches.push(patch.map_err(|vertices| items.len() * MAX_VERTICES as usize / vertices)?);
     Ok(())
 }

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use driftengine_cluster::layout::Group;
-use driftengine_cluster::{ClusterMesh, ClusterRef};
+use driftengine_cluster::{ClusterMesh, ClusterRef, VertexDetails};
 use glam::{Vec3, Vec4};
 
 #[derive(Clone, Copy, Debug)]
@@ -11,6 +11,9 @@ pub struct Triangle {
     pub positions: [Vec3; 3],
     pub normals: [Vec3; 3],
     pub colors: [Vec4; 3],
+    pub uvs: [Vec4; 3],
+    pub tangents: [Vec4; 3],
+    pub details: [VertexDetails; 3],
     pub slot: u32,
 }
 
@@ -21,6 +24,9 @@ pub fn decode(cluster: ClusterRef<'_>) -> impl Iterator<Item = Triangle> {
             positions: corners.map(|vertex| cluster.position(vertex)),
             normals: corners.map(|vertex| cluster.normal(vertex)),
             colors: corners.map(|vertex| cluster.color(vertex)),
+            uvs: corners.map(|vertex| cluster.uvs(vertex)),
+            tangents: corners.map(|vertex| cluster.tangent(vertex)),
+            details: corners.map(|vertex| cluster.details(vertex)),
             slot: cluster.header.material_slot(),
         }
     })

@@ -42,6 +42,16 @@ fn bad_triangles_are_dropped_and_the_rest_is_unchanged() {
 }
 
 #[test]
+fn a_triangle_smaller_than_the_grid_is_not_counted_as_bad() {
+    let mut mesh = shapes::sphere(2);
+    let first = mesh.positions.len() as u32;
+    mesh.positions.extend(Vec3::AXES.map(|axis| axis * 1e-12));
+    mesh.indices.extend([first, first + 1, first + 2]);
+    let baked = bake(&mesh);
+    assert_eq!((baked.triangles(), baked.dropped_triangles()), (320, 0));
+}
+
+#[test]
 fn nothing_to_draw_is_an_empty_mesh() {
     let one_triangle = |position| Mesh::new(vec![position; 3], vec![0, 1, 2]);
     for mesh in [Mesh::default(), one_triangle(Vec3::ONE), one_triangle(Vec3::NAN)] {

@@ -1,7 +1,7 @@
 //! What culling relies on, and properties over seeded random meshes.
 
 use driftengine_cluster::layout::*;
-use driftengine_cluster::{ClusterMesh, ClusterRef};
+use driftengine_cluster::{ClusterMesh, ClusterRef, VertexDetails};
 use driftengine_model::{Mesh, shapes};
 use glam::{DVec3, Vec3, Vec4};
 use proptest::prelude::*;
@@ -20,13 +20,11 @@ pub fn check(mesh: &ClusterMesh) {
     let mut least_own_error = f32::MAX;
     for (index, group) in groups.iter().enumerate() {
         assert!(group.error > 0.0 && (1..=MAX_GROUP_CLUSTERS).contains(&group.cluster_count()));
-        let mut largest = 0;
         for cluster in mesh.clusters(index) {
             let header = cluster.header;
             let sphere = (header.center(), header.radius);
             check_cluster(cluster, mesh);
             assert!(holds((group.center, group.radius), sphere));
-            largest = largest.max(header.triangles()).max(header.vertices());
             if header.finer_group == NO_GROUP {
                 least_own_error = 0.0;
                 continue;
@@ -37,7 +35,7 @@ pub fn check(mesh: &ClusterMesh) {
             assert!(holds((finer.center, finer.radius), sphere));
             least_own_error = least_own_error.min(finer.error);
         }
-        assert_eq!((group.largest_cluster(), group.least_own_error), (largest, least_own_error));
+        assert_eq!(group.least_own_error, least_own_error);
     }
 }
 
@@ -53,6 +51,9 @@ fn check_cluster(cluster: ClusterRef<'_>, mesh: &ClusterMesh) {
         assert!(holds((header.center(), header.radius), (position, 0.0)));
         assert_eq!(position, position.clamp(bounds.min, bounds.max));
         assert!(cluster.normal(vertex).is_normalized());
+        let VertexDetails { glow, finish, channels } = cluster.details(vertex);
+        assert!((cluster.uvs(vertex) + cluster.tangent(vertex) + glow + finish).is_finite());
+        assert!(channels.is_finite());
     }
     let (axis, sine) = header.cone();
     for corners in (0..header.triangles()).map(|triangle| cluster.triangle(triangle)) {
@@ -107,6 +108,9 @@ fn soup() -> impl Strategy<Value = Mesh> {
             Mesh {
                 material_slots: Some(triangles.iter().map(|&(_, slot)| slot).collect()),
                 colors: Some(positions.iter().map(|at| at.extend(at.x)).collect()),
+                uvs: [None, Some(positions.iter().map(|at| at.truncate()).collect())],
+                tangents: Some(positions.iter().map(|at| at.extend(at.y)).collect()),
+                emissive_colors: Some(positions.clone()),
                 ..Mesh::new(positions.clone(), indices.collect())
             }
         },

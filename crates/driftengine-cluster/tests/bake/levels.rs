@@ -74,7 +74,8 @@ fn a_scan_is_small_and_its_clusters_are_full() {
 fn the_graph_ends_in_a_chain_of_single_clusters() {
     let top = &SCAN.baked.groups()[..6];
     assert!(top.iter().all(|group| group.cluster_count() == 1));
-    assert!(top[0].largest_cluster() <= 16 && top[1].error < f32::MAX);
+    let root = SCAN.baked.clusters(0).next().unwrap().header;
+    assert!(root.triangles().max(root.vertices()) <= 16 && top[1].error < f32::MAX);
 }
 
 #[test]

@@ -130,13 +130,39 @@ pub(super) fn to_segment(point: Vec3A, from: Vec3A, to: Vec3A) -> f32 {
 
 /// Gives the weights of a triangle's corners at the place on it that lies under a point.
 pub(super) fn barycentric([a, b, c]: [Vec3A; 3]) -> impl Fn(Vec3A) -> Vec3 {
-    let normal = (b - a).cross(c - a);
-    let dual = normal / normal.length_squared().max(1.0);
-    let (towards_b, towards_c) = ((c - a).cross(dual), dual.cross(b - a));
+    let [towards_b, towards_c] = weight_gradients([a, b, c]);
     move |point| {
         let (v, w) = (towards_b.dot(point - a), towards_c.dot(point - a));
         let weights = Vec3::new(1.0 - v - w, v, w).max(Vec3::ZERO);
         weights / weights.element_sum()
+    }
+}
+
+/// How the weights of a triangle's second and third corners change with position.
+pub(super) fn weight_gradients([a, b, c]: [Vec3A; 3]) -> [Vec3A; 2] {
+    let normal = (b - a).cross(c - a);
+    let dual = normal / normal.length_squared().max(1.0);
+    [(c - a).cross(dual), dual.cross(b - a)]
+}
+
+/// The weights of a triangle's corners at its nearest place to a point, and the squared distance.
+pub(super) fn closest_weights(triangle: [Vec3A; 3], point: Vec3A) -> (Vec3, f32) {
+    let [a, b, c] = triangle.map(|corner| corner - point);
+    let [v, w] = weight_gradients(triangle).map(|gradient| -gradient.dot(a));
+    if v > 0.0 && w > 0.0 && v + w < 1.0 {
+        return (Vec3::new(1.0 - v - w, v, w), (a + (b - a) * v + (c - a) * w).length_squared());
+    }
+    let on_edge = |from: Vec3A, to: Vec3A| {
+        let along = (from.dot(from - to) / from.distance_squared(to).max(1.0)).clamp(0.0, 1.0);
+        (along, (from + (to - from) * along).length_squared())
+    };
+    let [(s, ab), (t, bc), (u, ca)] = [on_edge(a, b), on_edge(b, c), on_edge(c, a)];
+    if ab <= bc.min(ca) {
+        (Vec3::new(1.0 - s, s, 0.0), ab)
+    } else if bc <= ca {
+        (Vec3::new(0.0, 1.0 - t, t), bc)
+    } else {
+        (Vec3::new(u, 0.0, 1.0 - u), ca)
     }
 }
 

@@ -40,6 +40,8 @@ struct Placement {
     /// Each witness, its new face and its squared distance.
     witnesses: Vec<(usize, usize, f32)>,
     error: f32,
+    /// The centre before and after, and the scale.
+    motion: (Vec3A, Vec3A, f32),
 }
 
 pub(super) struct Islands {
@@ -259,7 +261,7 @@ fn place(
         .collect();
     let farthest = witnesses.iter().map(|&(.., squared)| squared).fold(0.0, f32::max).sqrt();
     let error = points.iter().map(|&(.., stray)| stray).fold(farthest, f32::max);
-    Placement { points, witnesses, error }
+    Placement { points, witnesses, error, motion: (from, to, scale) }
 }
 
 impl Placement {
@@ -269,6 +271,15 @@ impl Placement {
             (point.position, point.stray) = (position, stray);
         }
         island.faces.iter().for_each(|&face| surface.faces[face].first_witness = NONE);
+        // A piece takes its textures along, and the witnesses measure how far that is.
+        let (from, to, scale) = self.motion;
+        for layer in &mut surface.layers {
+            for &face in &island.faces {
+                for pin in &mut layer.pins[face] {
+                    pin.position = to + (pin.position - from) * scale;
+                }
+            }
+        }
         for (witness, face, squared) in self.witnesses {
             surface.hold(face, witness, squared);
         }

@@ -72,7 +72,8 @@ impl Level<'_> {
             coverage.restore(&mut surface);
         }
         let faces = surface.face_count;
-        let deviation = (surface.deviation() + UNWITNESSED * inherited).max(LEAST_ERROR);
+        let deviation = (surface.deviation().max(surface.refit_layers()) + UNWITNESSED * inherited)
+            .max(LEAST_ERROR);
         let shading = shading::refit(&mut surface, deviation, self.free_wedges(faces));
         let error = deviation.max(shading * self.shading_weight(faces)).max(inherited);
 

@@ -4,7 +4,7 @@ use std::ops::{Add, AddAssign, Mul, Sub};
 
 use glam::{Vec3, Vec3A, Vec4};
 
-use crate::attribute::{WHITE, decode_color, decode_normal, encode_color, encode_normal};
+use crate::codec::{WHITE, decode_color, decode_normal, encode_color, encode_normal};
 
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Look {

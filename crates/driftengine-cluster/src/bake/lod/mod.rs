@@ -4,10 +4,12 @@ mod coverage;
 mod distance;
 mod grouping;
 mod islands;
+mod layer;
 mod level;
 mod look;
 mod outline;
 mod parts;
+mod pins;
 mod quadric;
 mod queue;
 
@@ -16,6 +18,7 @@ mod samples;
 mod seams;
 mod shading;
 mod simplify;
+mod stitch;
 mod surface;
 
 use std::sync::OnceLock;
@@ -27,6 +30,7 @@ use super::grid::Grid;
 use super::patch::Patch;
 use crate::layout::MAX_GROUP_CLUSTERS;
 use grouping::PointMarks;
+use layer::Carried;
 use level::{Level, Outcome};
 use samples::Sample;
 
@@ -40,6 +44,8 @@ struct Part {
     samples: Vec<Sample>,
     /// For each vertex, how far it may lie from the source. Empty at full detail.
     strays: Vec<f32>,
+    /// For each column. Empty at full detail.
+    carried: Vec<Carried>,
 }
 
 impl Part {
@@ -59,7 +65,7 @@ impl Part {
 
 /// The groups of every level, finer ones first. `points` exceeds every vertex's point number.
 pub(super) fn build(patches: Vec<Patch>, grid: Grid, points: usize) -> Vec<PackedGroup> {
-    let part = |patch| Part { patch, samples: Vec::new(), strays: Vec::new() };
+    let part = |patch| Part { patch, samples: Vec::new(), strays: Vec::new(), carried: Vec::new() };
     let mut parts: Vec<Part> = patches.into_iter().map(part).collect();
     let source_triangles = triangles(&parts);
     let (marks, coverage) = (PointMarks::new(points), OnceLock::new());

@@ -1,6 +1,6 @@
 //! Lines that show even on a flat surface: open borders, and edges between materials or colours.
 
-use glam::Vec3A;
+use glam::{Vec3A, Vec4};
 
 use super::distance::to_segment;
 use super::surface::{Corner, Surface};
@@ -21,6 +21,7 @@ pub(super) struct Outline {
 
 impl Outline {
     /// Finds the lines, and calls `visit` with the corner that starts each one, for each side.
+    /// Seams in UVs and tangents are visited too, but it is their pins that measure them.
     pub fn find(surface: &Surface, mut visit: impl FnMut(Corner)) -> Self {
         let (mut lines, mut color_lines) = (Vec::new(), Vec::new());
         // For each point, the corner of the current fan whose face has an edge from that point.
@@ -41,6 +42,9 @@ impl Outline {
                     Some((_, across)) if slot(across) == slot(corner) => {
                         if colors_break(surface, corner, across) {
                             color_lines.push((corner, [point, next]));
+                        } else if surface.layers.iter().any(|layer| layer.has_seam(corner, across))
+                        {
+                            visit(corner);
                         }
                     }
                     _ => lines.push((corner, [point, next])),
@@ -120,13 +124,20 @@ fn link(links: &mut [Vec<u32>], a: u32, b: u32) {
     }
 }
 
-/// Whether colours jump or bend across the edge that `a` starts and `b` ends.
+/// Whether colours or details break across the edge that `a` starts and `b` ends.
 fn colors_break(surface: &Surface, a: Corner, b: Corner) -> bool {
-    let tint = |corner: Corner, turn: usize| {
-        let wedge = surface.faces[corner.face()].wedges[(corner.index() + turn) % 3];
-        surface.wedges[wedge as usize].look.tint
+    let tint = |face: usize, index: usize| {
+        surface.wedges[surface.faces[face].wedges[index] as usize].look.tint
     };
-    let (start, end) = (tint(a, 0), tint(a, 1));
-    let bends = !(start + end).abs_diff_eq(tint(a, 2) + tint(b, 1), COLOR_BEND);
-    !start.abs_diff_eq(tint(b, 0), COLOR_JUMP) || (bends && start.abs_diff_eq(end, COLOR_BEND))
+    let mut details = surface.layers.iter().filter(|layer| layer.kind.is_details());
+    jumps_or_bends(a, b, tint)
+        || details.any(|layer| jumps_or_bends(a, b, |face, index| layer.value(face, index)))
+}
+
+/// `value` is that of a face's corner.
+fn jumps_or_bends(a: Corner, b: Corner, value: impl Fn(usize, usize) -> Vec4) -> bool {
+    let at = |corner: Corner, turn: usize| value(corner.face(), (corner.index() + turn) % 3);
+    let (start, end) = (at(a, 0), at(a, 1));
+    let bends = !(start + end).abs_diff_eq(at(a, 2) + at(b, 1), COLOR_BEND);
+    !start.abs_diff_eq(at(b, 0), COLOR_JUMP) || (bends && start.abs_diff_eq(end, COLOR_BEND))
 }

@@ -3,7 +3,9 @@
 use glam::IVec3;
 
 use super::Part;
+use super::layer::Layer;
 use super::surface::Surface;
+use crate::bake::column::Column;
 use crate::bake::patch::{Patch, Vertex};
 use crate::bake::split::{Triangles, split};
 
@@ -15,13 +17,15 @@ pub(super) fn into_parts(surface: &Surface, bands: usize) -> Vec<Part> {
     }
     let looks = looks.into_iter().map(Option::unwrap_or_default).collect();
     let faces = surface.living_faces().map(|face| face as u32).collect();
-    split(&Finished { surface, looks, bands }, faces)
+    let columns = surface.layers.iter().map(Layer::column).collect();
+    split(&Finished { surface, looks, columns, bands }, faces)
 }
 
 struct Finished<'a> {
     surface: &'a Surface,
     /// Each wedge's packed normal and colour.
     looks: Vec<(u32, u32)>,
+    columns: Vec<Column>,
     bands: usize,
 }
 
@@ -41,6 +45,14 @@ impl Triangles for Finished<'_> {
         })
     }
 
+    fn columns(&self) -> &[Column] {
+        &self.columns
+    }
+
+    fn rows(&self, face: u32) -> [u32; 3] {
+        [0, 1, 2].map(|corner| 3 * face + corner)
+    }
+
     fn slot(&self, face: u32) -> u16 {
         self.surface.faces[face as usize].slot
     }
@@ -53,6 +65,8 @@ impl Triangles for Finished<'_> {
                 strays[usize::from(vertex)] = self.surface.points[point as usize].stray;
             }
         }
-        Part { patch, strays, samples: self.surface.samples(faces, self.bands) }
+        let carry = |layer: &Layer| layer.carry(self.surface, faces.clone(), &patch, self.bands);
+        let carried = self.surface.layers.iter().map(carry).collect();
+        Part { patch, strays, carried, samples: self.surface.samples(faces, self.bands) }
     }
 }

@@ -29,9 +29,10 @@ pub(super) struct Collapse {
 pub(super) struct Ring {
     /// The corners at either end whose faces remain.
     pub corners: Vec<Corner>,
-    triangles: Vec<[Vec3A; 3]>,
+    /// Their faces afterwards, each ending with the corner that moved.
+    pub triangles: Vec<[Vec3A; 3]>,
     /// The faces on the edge, by their corner at the kept point.
-    lost: Vec<Corner>,
+    pub lost: Vec<Corner>,
     lost_triangles: Vec<[Vec3A; 3]>,
     nearest: Nearest,
     /// Each witness, the index in `corners` of its new face, and its squared distance.
@@ -148,9 +149,7 @@ impl Ring {
     /// The two wedges that a lost face had along the edge become one. Others move unchanged, so
     /// a seam never stops a collapse.
     fn join_wedges(&self, surface: &mut Surface, lost: Corner, removed: u32) {
-        let face = &surface.faces[lost.face()];
-        let index =
-            usize::from(face.points[1] == removed) + 2 * usize::from(face.points[2] == removed);
+        let (face, index) = (&surface.faces[lost.face()], surface.index_of(lost.face(), removed));
         let (into, from) = (surface.wedge(lost), face.wedges[index]);
         for corner in self.corners.iter().chain(&self.lost).filter(|_| into != from) {
             for wedge in &mut surface.faces[corner.face()].wedges {

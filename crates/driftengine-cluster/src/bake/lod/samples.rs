@@ -25,7 +25,6 @@ pub(super) struct Sample {
 impl Surface {
     /// Gives the faces, which are in the order of `parts`, their witnesses.
     pub fn add_witnesses(&mut self, parts: &[Part], mesh_size: f32) {
-        let tiny_edge = TINY_EDGE * mesh_size;
         let count = |part: &Part| part.samples.len().max(part.patch.vertices.len());
         self.witnesses.reserve(parts.iter().map(count).sum());
         let mut at_points = vec![NONE; self.points.len()];
@@ -41,7 +40,7 @@ impl Surface {
             }
             first = faces.end;
             if part.is_source() {
-                faces.for_each(|face| self.sample_source(face, &plain, tiny_edge, &mut at_points));
+                faces.for_each(|face| self.sample_source(face, &plain, mesh_size, &mut at_points));
             }
         }
     }
@@ -65,14 +64,13 @@ impl Surface {
         &mut self,
         face: usize,
         plain: &[bool],
-        tiny_edge: f32,
+        mesh_size: f32,
         at_points: &mut [u32],
     ) {
         let ([a, b, c], looks, points) =
             (self.triangle(face), self.looks(face), self.faces[face].points);
         let mut area = self.area(face);
-        let is_tiny = (b - a).abs().max((c - a).abs()).max_element() < tiny_edge;
-        if !(is_tiny && points.iter().all(|&point| plain[point as usize])) {
+        if !(is_tiny([a, b, c], mesh_size) && points.iter().all(|&point| plain[point as usize])) {
             let look = Look::blend(looks, Vec3::splat(1.0 / 3.0)).normalized();
             self.add_witness(
                 face,
@@ -142,8 +140,12 @@ impl Cell<'_> {
     }
 }
 
+pub(super) fn is_tiny([a, b, c]: [Vec3A; 3], mesh_size: f32) -> bool {
+    (b - a).abs().max((c - a).abs()).max_element() < TINY_EDGE * mesh_size
+}
+
 /// The kite nearest to each corner is a grid of `bands` by `bands` cells.
-fn cell_of(weights: Vec3, bands: usize) -> usize {
+pub(super) fn cell_of(weights: Vec3, bands: usize) -> usize {
     let corner = weights.max_position();
     let band = |turn: usize| {
         let share = weights[(corner + turn) % 3] / weights[corner];

@@ -7,6 +7,7 @@ use super::outline::Outline;
 use super::quadric::Quadric;
 use super::queue::Queue;
 use super::ring::{Collapse, Ring};
+use super::stitch::Stitches;
 use super::surface::{NONE, Surface, on_grid};
 
 /// An estimate's square is made of the mean squared distance to the old faces, and of the contrast
@@ -88,6 +89,7 @@ struct Simplifier<'a> {
     outline: Outline,
     queue: Queue<Candidate>,
     ring: Ring,
+    stitches: Stitches,
     collapses: u32,
     /// For each point, the last point whose edge to it was planned, and when.
     visits: Vec<(u32, u32)>,
@@ -126,8 +128,9 @@ impl<'a> Simplifier<'a> {
         });
 
         let visits = vec![(NONE, 0); surface.points.len()];
-        let (queue, ring) = (Queue::new(), Ring::default());
-        let mut simplifier = Self { surface, regions, outline, queue, ring, collapses: 0, visits };
+        let (queue, ring, stitches) = (Queue::new(), Ring::default(), Stitches::default());
+        let mut simplifier =
+            Self { surface, regions, outline, queue, ring, stitches, collapses: 0, visits };
         for point in 0..simplifier.regions.len() as u32 {
             simplifier.plan_edges(point, point);
         }
@@ -199,6 +202,9 @@ impl<'a> Simplifier<'a> {
             cost = self.ring.measure(self.surface, &self.outline, collapse);
         }
         if cost <= tolerance {
+            cost = self.stitches.measure(self.surface, &self.ring, collapse);
+        }
+        if cost <= tolerance {
             self.apply(collapse);
         } else {
             // It is measured again when its turn comes, since its ring may have changed by then.
@@ -222,6 +228,7 @@ impl<'a> Simplifier<'a> {
             changed: self.collapses,
         };
         self.regions[removed as usize].changed = self.collapses;
+        self.stitches.apply(self.surface, &self.ring);
         self.ring.apply(self.surface, collapse);
         self.outline.merge(kept, removed);
         self.plan_edges(kept, 0);

@@ -4,6 +4,7 @@ use glam::{Vec3, Vec3A};
 
 use super::Part;
 use super::distance::area_vector;
+use super::layer::Layer;
 use super::look::Look;
 use crate::bake::patch::Vertex;
 
@@ -70,6 +71,8 @@ pub(super) struct Surface {
     pub wedges: Vec<Wedge>,
     pub faces: Vec<Face>,
     pub witnesses: Vec<Witness>,
+    /// One for each of the mesh's columns.
+    pub layers: Vec<Layer>,
     /// The faces that are alive.
     pub face_count: usize,
 }
@@ -84,6 +87,7 @@ impl Surface {
             wedges: Vec::with_capacity(vertices),
             faces: Vec::with_capacity(faces),
             witnesses: Vec::new(),
+            layers: Vec::new(),
             face_count: faces,
         };
         let mut points = Numbering::new(vertices);
@@ -115,6 +119,8 @@ impl Surface {
             }
         }
         surface.add_witnesses(parts, mesh_size);
+        let columns = 0..parts.first().map_or(0, |part| part.patch.columns.len());
+        surface.layers = columns.map(|at| Layer::new(&surface, parts, at, mesh_size)).collect();
         surface
     }
 
@@ -166,6 +172,12 @@ impl Surface {
         let [a, b, c] = self.faces[corner.face()].points;
         let ring = [a, b, c, a, b, c];
         [ring[corner.index() + 1], ring[corner.index() + 2]]
+    }
+
+    /// Which of a face's corners is at one of its points.
+    pub fn index_of(&self, face: usize, point: u32) -> usize {
+        let [_, b, c] = self.faces[face].points;
+        usize::from(b == point) + 2 * usize::from(c == point)
     }
 
     pub fn wedge(&self, corner: Corner) -> u32 {
@@ -222,6 +234,14 @@ impl Surface {
         self.witnesses[witness].squared_distance = squared_distance;
     }
 
+    /// Refits the layers, and gives the largest of their errors.
+    pub fn refit_layers(&mut self) -> f32 {
+        let mut layers = std::mem::take(&mut self.layers);
+        layers.iter_mut().for_each(|layer| layer.refit(self));
+        self.layers = layers;
+        self.layers.iter().map(|layer| layer.error(self)).fold(0.0, f32::max)
+    }
+
     /// The farthest that the source lies from the surface, or a point from the source.
     pub fn deviation(&self) -> f32 {
         let squared =
@@ -238,17 +258,17 @@ pub(super) fn on_grid(position: Vec3A) -> Vec3A {
 }
 
 /// Numbers keys in the order of their first appearance.
-struct Numbering<K> {
+pub(super) struct Numbering<K> {
     table: Vec<u32>,
     keys: Vec<K>,
 }
 
 impl<K: PartialEq> Numbering<K> {
-    fn new(most: usize) -> Self {
+    pub fn new(most: usize) -> Self {
         Self { table: vec![NONE; (2 * most).next_power_of_two()], keys: Vec::with_capacity(most) }
     }
 
-    fn number(&mut self, hash: u32, key: K, on_new: impl FnOnce()) -> u32 {
+    pub fn number(&mut self, hash: u32, key: K, on_new: impl FnOnce()) -> u32 {
         let size = self.table.len();
         let mut at = ((u64::from(hash.wrapping_mul(0x9e37_79b1)) * size as u64) >> 32) as usize;
         while self.keys.get(self.table[at] as usize).is_some_and(|held| *held != key) {

@@ -1,10 +1,10 @@
-//! Normals and colours to and from their packed bits.
+//! Normals, tangents and colours to and from their packed bits.
 
 use std::sync::LazyLock;
 
 use glam::{Vec2, Vec2Swizzles, Vec3, Vec3Swizzles, Vec4};
 
-use crate::layout::NORMAL_BITS;
+use crate::layout::{NORMAL_BITS, TANGENT_GIVEN, TANGENT_MIRRORED};
 
 pub(crate) const COLOR_BITS: u32 = 32;
 pub(crate) const WHITE: u32 = u32::MAX;
@@ -31,6 +31,21 @@ pub(crate) fn decode_normal(bits: u32) -> Vec3 {
 /// Swaps the octahedron's lower half with the corners of the square.
 fn fold(flat: Vec2) -> Vec2 {
     (1.0 - flat.yx().abs()).copysign(flat)
+}
+
+/// Packs a tangent of any length. One that is zero or not finite is left to be derived.
+pub(crate) fn encode_tangent(tangent: Vec4) -> u32 {
+    let sign = if tangent.w < 0.0 { TANGENT_MIRRORED } else { 0 };
+    let direction = tangent.truncate().as_dvec3().try_normalize();
+    direction.map_or(0, |direction| encode_normal(direction.as_vec3()) | TANGENT_GIVEN | sign)
+}
+
+pub(crate) fn decode_tangent(bits: u32) -> Vec4 {
+    if bits & TANGENT_GIVEN == 0 {
+        return Vec4::W;
+    }
+    let sign = if bits & TANGENT_MIRRORED == 0 { 1.0 } else { -1.0 };
+    decode_normal(bits & (TANGENT_GIVEN - 1)).extend(sign)
 }
 
 /// Packs linear RGBA, clamped to 0..1. NaN becomes 0.
