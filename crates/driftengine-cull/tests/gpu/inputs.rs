@@ -3,9 +3,9 @@
 use std::sync::{Arc, LazyLock};
 
 use driftengine_cluster::ClusterMesh;
-use driftengine_cull::View;
+use driftengine_cull::{View, layout::Surfaces};
 use driftengine_depth::{Camera, Projection};
-use driftengine_model::{Material, Mesh, shapes};
+use driftengine_model::{Alpha, Material, Mesh, shapes};
 use driftengine_scene::{CpuScene, Scene};
 use fastrand::Rng;
 use glam::{DAffine3, DQuat, DVec3, UVec2, Vec2, Vec3, dvec2, dvec3};
@@ -39,13 +39,21 @@ pub struct Placement {
     pub transform: DAffine3,
     /// For each material slot.
     pub two_sided: [bool; 2],
+    /// For each material slot.
+    pub surfaces: [Surfaces; 2],
     /// Whether it is removed again, leaving a vacant slot.
     pub removed: bool,
 }
 
 impl Placement {
     pub fn new(mesh: usize, transform: DAffine3) -> Self {
-        Self { mesh, transform, two_sided: [false; 2], removed: false }
+        Self {
+            mesh,
+            transform,
+            two_sided: [false; 2],
+            surfaces: [Surfaces::Solid; 2],
+            removed: false,
+        }
     }
 }
 
@@ -54,11 +62,14 @@ pub fn scene(copies: impl IntoIterator<Item = Placement>) -> CpuScene {
     let meshes: Vec<_> =
         (0..=EMPTY).map(|index| scene.add_mesh(mesh(index).clone()).unwrap()).collect();
     let materials = [false, true].map(|two_sided| {
-        scene.add_material(&Material { two_sided, ..Material::default() }).unwrap()
+        [Alpha::Opaque, Alpha::Mask(0.5), Alpha::Blend].map(|alpha| {
+            scene.add_material(&Material { two_sided, alpha, ..Material::default() }).unwrap()
+        })
     });
     let mut removed = Vec::new();
     for copy in copies {
-        let materials = copy.two_sided.map(|two_sided| materials[usize::from(two_sided)]);
+        let materials = [0, 1]
+            .map(|slot| materials[usize::from(copy.two_sided[slot])][copy.surfaces[slot] as usize]);
         let instance = scene.add_instance(meshes[copy.mesh], &materials, copy.transform).unwrap();
         removed.extend(copy.removed.then_some(instance));
     }

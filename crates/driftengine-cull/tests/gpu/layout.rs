@@ -8,9 +8,10 @@ use driftengine_cull::{
     instance::*,
     layout::*,
     lod::SPHERE_MARGIN,
+    view::MAX_VIEWS,
 };
 use driftengine_depth::CELL_SIZE;
-use driftengine_shaders::cull::{CLUSTERS, DRAWS as DRAWS_PROGRAM, DRAWS_RESOLVE};
+use driftengine_shaders::cull::{CASTERS, CLUSTERS, DRAWS as DRAWS_PROGRAM, DRAWS_RESOLVE};
 use driftengine_testkit::{assert_constants, assert_layout, wgsl::Wgsl};
 
 #[test]
@@ -46,6 +47,9 @@ fn views_and_instances() {
             mirrored,
             occlusion,
             sample_reach,
+            pitch,
+            origin,
+            light,
         },
         Instance { x_axis, y_axis, z_axis, cell, shape },
         Shape { box_center, groups, half_extent, group_count, center, radius },
@@ -67,13 +71,21 @@ fn queues() {
         CLUSTERS,
         Entry { instance, address, count, link },
         Label { owner, cluster },
-        Batch { arguments, first, count, group_ends },
+        Batch { arguments, together, first, count, group_ends },
         Queues { spans, instances, label_shift },
         Counters { wanted, early_runs, early_groups, triangles, unlabelled },
     );
     assert_constants!(CLUSTERS, RUNS, GROUPS, HIDDEN_INSTANCES, HIDDEN_CLUSTERS, DRAWS, QUEUES);
-    assert_constants!(CLUSTERS, WORKGROUP, ENTRY_ITEMS, SIZE_CLASSES, BOTH_PHASES);
-    assert_constants!(CLUSTERS, NO_LABEL, LABEL_PROBES, GROUP_CLUSTERS);
+    assert_constants!(CLUSTERS, WORKGROUP, RUN_ITEMS, GROUP_ITEMS, SIZE_CLASSES, BOTH_PHASES);
+    assert_constants!(
+        CLUSTERS,
+        NO_LABEL,
+        LABEL_PROBES,
+        GROUP_CLUSTERS,
+        MOST_TOGETHER,
+        AMPLE_GROUPS
+    );
+    assert_constants!(CASTERS, CUTOUTS, BLENDS, BATCHES, VIEW_SHIFT, MAX_VIEWS);
 }
 
 #[test]

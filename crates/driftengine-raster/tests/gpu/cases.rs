@@ -2,65 +2,30 @@
 
 use std::{array::from_fn, f32::consts::TAU};
 
-use driftengine_cluster::{
-    ClusterRef,
-    layout::{GROUP_BLOCKS, Group, NO_GROUP},
-};
-use driftengine_cull::{View, instance::Shape, layout::Entry};
+use driftengine_cull::View;
 use driftengine_depth::{Camera, Projection};
 use driftengine_model::{Material, Mesh, Model, shapes};
-use driftengine_raster::{Pixel, Visibility, Writes, layout::SUBPIXELS};
-use driftengine_scene::{CpuScene, Scene};
+use driftengine_raster::layout::SUBPIXELS;
 use fastrand::Rng;
 use glam::{DAffine3, DMat4, DQuat, DVec3, UVec2, Vec2, Vec3, uvec2, vec2, vec3};
 
-/// A view, and the source clusters of all that is in a scene.
-pub struct Case {
-    pub name: String,
-    pub view: View,
-    pub scene: CpuScene,
-    pub entries: Vec<Entry>,
-}
-
-impl Case {
-    pub fn new(name: &str, view: View, models: &[Model]) -> Self {
-        let (mut source, mut scene) = (Scene::new(1 << 27), CpuScene::default());
-        for model in models {
-            source.add_model(model).unwrap();
-        }
-        scene.sync(&mut source);
-        let mut entries = Vec::new();
-        for instance in 0..scene.instances.len() as u32 {
-            let shape: Shape = scene.data().load(scene.data().place(&view, instance).shape);
-            let group = |at| scene.data().load::<Group>(shape.groups + at * GROUP_BLOCKS);
-            for address in (0..shape.group_count).flat_map(|at| group(at).cluster_addresses()) {
-                if ClusterRef::new(&scene.pool, address).header.finer_group == NO_GROUP {
-                    // Labels are scattered over all their bits, so queue order does not settle ties.
-                    let link = (entries.len() as u32).wrapping_mul(0x9e37_79b1) % (1 << 25);
-                    entries.push(Entry { instance, address, count: 1, link });
-                }
-            }
-        }
-        Self { name: format!("{name} at {}", view.size), view, scene, entries }
-    }
-
-    /// What the twin draws.
-    pub fn expected(&self, writes: Writes) -> Vec<Pixel> {
-        let mut visibility = Visibility::new(&self.view, writes);
-        for &entry in &self.entries {
-            visibility.draw_cluster(&self.view, self.scene.data(), entry);
-        }
-        visibility.pixels
-    }
-}
+use crate::case::Case;
 
 pub fn model(mesh: Mesh, two_sided: bool, places: impl IntoIterator<Item = DAffine3>) -> Model {
-    let mut model = Model::from_mesh("case", mesh, Material { two_sided, ..Material::default() });
+    model_of(mesh, Material { two_sided, ..Material::default() }, places)
+}
+
+pub fn model_of(
+    mesh: Mesh,
+    material: Material,
+    places: impl IntoIterator<Item = DAffine3>,
+) -> Model {
+    let mut model = Model::from_mesh("case", mesh, material);
     model.nodes[0].instances = Some(places.into_iter().collect());
     model
 }
 
-fn soup(triangles: impl IntoIterator<Item = [Vec3; 3]>) -> Mesh {
+pub fn soup(triangles: impl IntoIterator<Item = [Vec3; 3]>) -> Mesh {
     let positions: Vec<_> = triangles.into_iter().flatten().collect();
     let indices = (0..positions.len() as u32).collect();
     Mesh::new(positions, indices)
@@ -118,7 +83,7 @@ fn ramps(size: UVec2, random: &mut Rng) -> Mesh {
 }
 
 /// Fans that just fit each size class, and that just do not.
-fn fans(size: UVec2, random: &mut Rng) -> Vec<Model> {
+pub fn fans(size: UVec2, random: &mut Rng) -> Vec<Model> {
     let fan = |spokes: u32| {
         let rim = (0..spokes).map(|at| Vec2::from_angle(-TAU * at as f32 / spokes as f32) * 14.0);
         let points = rim.chain([Vec2::ZERO]).map(|point| on_screen(point, 0.25));
@@ -169,44 +134,53 @@ pub fn exact() -> Vec<Case> {
     cases
 }
 
-fn random_vector(random: &mut Rng) -> Vec3 {
+pub fn random_vector(random: &mut Rng) -> Vec3 {
     vec3(signed(random), signed(random), signed(random))
 }
 
 /// Two planes at right angles, so that no camera sees both edge on. They reach far past the screen.
-fn vast_floors() -> Mesh {
+pub fn vast_floors() -> Mesh {
     let floor = shapes::plane(Vec2::splat(2000.0), 3);
     let corners = |at: &[u32; 3]| at.map(|at| floor.positions[at as usize]);
     let triangles = floor.indices.as_chunks().0.iter().map(corners);
     soup(triangles.flat_map(|flat| [flat, flat.map(|point| vec3(point.y, point.z, point.x))]))
 }
 
-/// Cases with perspective, turned instances, and triangles that the near and far planes cut.
-pub fn rounded() -> Vec<Case> {
-    let random = &mut Rng::with_seed(2);
+pub fn lenses() -> [(&'static str, Projection); 4] {
     let perspective = Projection::Perspective { fov_y: 1.1, near: 1.0, far: 4.0 };
     let reversed = DMat4::from_scale(DVec3::new(-1.0, 1.0, 1.0));
-    let lenses = [
+    [
         ("perspective", perspective),
         ("no far plane", Projection::perspective(1.1, 1e-3)),
         ("orthographic", Projection::Orthographic { height: 3.0, near: 1.0, far: 4.0 }),
         ("mirrored lens", Projection::Custom(reversed * perspective.clip_from_view(1.5).unwrap())),
-    ];
+    ]
+}
+
+/// A view of the origin from any side, at a distance that suits [`lenses`].
+pub fn random_view(projection: Projection, size: UVec2, random: &mut Rng) -> View {
+    let eye = random_vector(random).normalize().as_dvec3() * 2.5;
+    View::new(&Camera::looking_at(eye, DVec3::ZERO, projection), size, 0.0).unwrap()
+}
+
+/// Triangles around the origin, with corners within `reach` of their centres.
+pub fn scattered(count: u32, reach: Vec3, random: &mut Rng) -> Mesh {
+    soup((0..count).map(|_| {
+        let center = random_vector(random) * 2.0;
+        from_fn(|_| center + random_vector(random) * reach)
+    }))
+}
+
+/// Cases with perspective, turned instances, and triangles that the near and far planes cut.
+pub fn rounded() -> Vec<Case> {
+    let random = &mut Rng::with_seed(2);
     let mut cases = Vec::new();
-    for (lens, projection) in lenses {
-        let eye = random_vector(random).normalize().as_dvec3() * 2.5;
-        let camera = Camera::looking_at(eye, DVec3::ZERO, projection);
-        let view = View::new(&camera, uvec2(151, 103), 0.0).unwrap();
-        let mut scattered = |count: u32, reach: Vec3| {
-            soup((0..count).map(|_| {
-                let center = random_vector(random) * 2.0;
-                from_fn(|_| center + random_vector(random) * reach)
-            }))
-        };
+    for (lens, projection) in lenses() {
+        let view = random_view(projection, uvec2(151, 103), random);
         let meshes = [
-            ("tiny", scattered(5000, Vec3::splat(0.05))),
-            ("slivers", scattered(400, vec3(3.0, 0.02, 0.02))),
-            ("large", scattered(60, Vec3::splat(2.0))),
+            ("tiny", scattered(5000, Vec3::splat(0.05), random)),
+            ("slivers", scattered(400, vec3(3.0, 0.02, 0.02), random)),
+            ("large", scattered(60, Vec3::splat(2.0), random)),
             ("knot", shapes::torus_knot(120, 12)),
             ("vast floors", vast_floors()),
         ];

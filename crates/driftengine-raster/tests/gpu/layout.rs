@@ -1,36 +1,43 @@
 use driftengine_cluster::layout::MAX_TRIANGLES;
+use driftengine_cull::view::MAX_VIEWS;
 use driftengine_raster::{
     Writes,
     large::{hardware_draw, hardware_vertex},
     layout::*,
     small::{GUARD_SUBPIXELS, SMALL_PIXELS},
 };
-use driftengine_shaders::raster::{CLEAR, LARGE_NARROW, SMALL_NARROW};
+use driftengine_shaders::raster::{BLENDED, CLEAR, SOLID_NARROW};
 use driftengine_testkit::{assert_constants, assert_layout};
 use serde_json::Value;
 
 #[test]
 fn rust_and_wgsl_agree() {
+    const DEPTHS: u32 = Writes::Depths as u32;
+    const VIEW_BITS: u32 = MAX_VIEWS.next_power_of_two().ilog2();
     const IDS: u32 = Writes::Ids as u32;
     const COUNTS: u32 = Writes::Counts as u32;
-    for program in [CLEAR, SMALL_NARROW, LARGE_NARROW] {
+    for program in [CLEAR, SOLID_NARROW.small, SOLID_NARROW.large] {
         assert_layout!(program, LargeCounters { draw, triangles, tiles });
     }
     assert_layout!(
-        SMALL_NARROW,
+        SOLID_NARROW.small,
         Pixel { id, depth },
         Sweep {
             batch,
             writes,
             hardware,
+            phase,
             first_triangle,
             triangle_capacity,
             first_tile,
             tile_capacity
         },
     );
-    assert_constants!(SMALL_NARROW, SUBPIXELS, SMALL_PIXELS, GUARD_SUBPIXELS, IDS, COUNTS);
-    assert_constants!(LARGE_NARROW, TILE_ROWS, TILE_ROW_BITS, LARGE_WORDS, CLUSTER_INDICES);
+    assert_constants!(SOLID_NARROW.small, SUBPIXELS, SMALL_PIXELS, GUARD_SUBPIXELS, IDS, COUNTS);
+    assert_constants!(SOLID_NARROW.large, TILE_ROWS, TILE_ROW_BITS, LARGE_WORDS, CLUSTER_INDICES);
+    assert_constants!(SOLID_NARROW.large, DEPTHS, VIEW_BITS, TILES_PER_GROUP);
+    assert_constants!(BLENDED.small, FRAGMENT_HEADS, FRAGMENT_WORDS);
+    assert_constants!(CLEAR, CLEAR_WORKGROUP, CLEAR_BLOCKS);
 }
 
 fn vectors(kind: &str) -> Vec<Value> {

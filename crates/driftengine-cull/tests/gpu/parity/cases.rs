@@ -1,6 +1,12 @@
 //! The scenes and frames that the cluster kernels are compared on.
 
-use driftengine_cull::{Phase, View, select::Selection};
+use driftengine_cull::{
+    Phase, View,
+    bounds::Depths,
+    layout::{Entry, Surfaces, VIEW_SHIFT},
+    select::Selection,
+    view::MAX_VIEWS,
+};
 use driftengine_depth::Pyramid;
 use driftengine_scene::CpuScene;
 use fastrand::Rng;
@@ -8,22 +14,34 @@ use glam::{DAffine3, DVec3, UVec2, uvec2};
 
 use crate::inputs::{self, CUBE, EMPTY, FAR_AWAY, KNOT, Placement, SPHERE};
 
-/// A view, and the pyramid that each phase meets.
+/// Some views, and the depths that each phase meets.
 pub struct Frame {
-    pub view: View,
-    pub pyramids: [Pyramid; 2],
+    pub views: Vec<View>,
+    depths: [(Pyramid, Vec<f32>); 2],
 }
 
 impl Frame {
-    pub fn pyramid(&self, phase: Phase) -> &Pyramid {
-        &self.pyramids[phase as usize]
+    pub fn depths(&self, phase: Phase) -> Depths<'_> {
+        let (pyramid, pixels) = &self.depths[phase as usize];
+        Depths { pyramid, pixels }
     }
 
-    /// What the twin selects in each phase.
+    /// What the twin selects in each phase, for all the views together.
     pub fn twin(&self, scene: &CpuScene) -> [Selection; 2] {
-        let early = Selection::early(&self.view, scene.data(), self.pyramid(Phase::Early));
-        let late = early.late(&self.view, scene.data(), self.pyramid(Phase::Late));
-        [early, late]
+        let mut phases = <[Selection; 2]>::default();
+        for (number, view) in (0u32..).zip(&self.views) {
+            let early = Selection::early(view, scene.data(), &self.depths(Phase::Early));
+            let late = early.late(view, scene.data(), &self.depths(Phase::Late));
+            let numbered =
+                |entry: Entry| Entry { count: entry.count | number << VIEW_SHIFT, ..entry };
+            for (all, own) in phases.iter_mut().zip([early, late]) {
+                all.triangles += own.triangles;
+                for (all, own) in all.queues.iter_mut().zip(own.queues) {
+                    all.extend(own.into_iter().map(numbered));
+                }
+            }
+        }
+        phases
     }
 }
 
@@ -34,32 +52,56 @@ pub struct Shot {
     pub distance: f64,
     pub size: UVec2,
     pub lod_error: f32,
+    /// The number of lights' views, or 0 for a camera's.
+    pub lights: u32,
 }
 
 impl Default for Shot {
     fn default() -> Self {
-        Self { target: DVec3::ZERO, distance: 20.0, size: uvec2(641, 359), lod_error: 1.0 }
+        Self {
+            target: DVec3::ZERO,
+            distance: 20.0,
+            size: uvec2(641, 359),
+            lod_error: 1.0,
+            lights: 0,
+        }
     }
 }
 
 impl Shot {
+    /// Each view's first pixel and size. Lights' maps differ in size and lie in rows of eight.
+    fn squares(&self) -> Vec<(UVec2, UVec2)> {
+        let square = |at: u32| (uvec2(at % 8, at / 8) * self.size, self.size / (1 + at % 3));
+        (0..self.lights.max(1)).map(square).collect()
+    }
+
     /// One frame without occlusion and then one with it for each kind of projection, each after a
-    /// jump of the camera.
+    /// jump of every camera.
     pub fn frames(&self, random: &mut Rng) -> Vec<Frame> {
-        let projections = inputs::projections(self.distance);
+        let (projections, squares) = (inputs::projections(self.distance), self.squares());
+        let whole =
+            squares.iter().fold(UVec2::ZERO, |most, &(origin, size)| most.max(origin + size));
         let mut frames: Vec<Frame> = Vec::new();
-        for projection in projections[..1].iter().chain(&projections) {
-            let camera = inputs::camera(random, self.target, self.distance, *projection);
-            let view = View::new(&camera, self.size, self.lod_error).unwrap();
-            let depth = inputs::tiled_depth(random, &camera, &view, self.distance);
-            let late = Pyramid::build(&depth, self.size);
-            frames.push(match frames.last() {
-                None => Frame { view, pyramids: [late.clone(), late] },
-                Some(last) => Frame {
-                    view: view.with_occlusion(Some(&last.view)),
-                    pyramids: [last.pyramid(Phase::Late).clone(), late],
-                },
-            });
+        for turn in [0, 0, 1, 2, 3] {
+            let (mut views, mut depths) = (Vec::new(), vec![0.0; whole.element_product() as usize]);
+            for (number, &(origin, size)) in squares.iter().enumerate() {
+                let projection = projections[(turn + number) % projections.len()];
+                let camera = inputs::camera(random, self.target, self.distance, projection);
+                let mut view = View::new(&camera, size, self.lod_error).unwrap();
+                let depth = inputs::tiled_depth(random, &camera, &view, self.distance);
+                for (y, row) in (origin.y..).zip(depth.chunks(size.x as usize)) {
+                    depths[(y * whole.x + origin.x) as usize..][..row.len()].copy_from_slice(row);
+                }
+                if self.lights > 0 {
+                    view = view.of_light(origin, whole.x);
+                }
+                let previous = frames.last().map(|last| &last.views[number]);
+                views.push(if previous.is_some() { view.with_occlusion(previous) } else { view });
+            }
+            let late = (Pyramid::build(&depths, whole), depths);
+            let early =
+                frames.last().map_or(&late, |last| &last.depths[Phase::Late as usize]).clone();
+            frames.push(Frame { views, depths: [early, late] });
         }
         frames
     }
@@ -77,10 +119,14 @@ impl Case {
     }
 
     /// A scene with something of everything.
-    pub fn mixed(seed: u64) -> Self {
+    pub fn mixed(seed: u64, lights: u32) -> Self {
         let random = &mut Rng::with_seed(seed);
         let copies = crowd(random, DVec3::ZERO, 400);
-        Self::new(&format!("seed {seed}"), copies, Shot::default(), random)
+        Self::new(&format!("seed {seed}"), copies, Shot { lights, ..Shot::default() }, random)
+    }
+
+    pub fn has_lights(&self) -> bool {
+        self.frames[0].views[0].light != 0
     }
 }
 
@@ -91,13 +137,31 @@ fn crowd(random: &mut Rng, center: DVec3, count: usize) -> Vec<Placement> {
             mesh: random.usize(..=EMPTY),
             transform: inputs::transform(random, position),
             two_sided: [random.bool(), random.bool()],
+            surfaces: [(); 2].map(|()| Surfaces::ALL[random.usize(..5).saturating_sub(2)]),
             removed: random.u32(..10) == 0,
         }
     };
     (0..count).map(copy).collect()
 }
 
-pub fn all() -> Vec<Case> {
+pub fn for_lights() -> Vec<Case> {
+    let (random, shot) = (&mut Rng::with_seed(7), Shot { lights: 3, ..Shot::default() });
+    let most = Shot { lights: MAX_VIEWS, size: uvec2(65, 47), ..shot };
+    let edges = [
+        ("no instances", Vec::new(), shot),
+        ("far from the origin", crowd(random, FAR_AWAY, 300), Shot { target: FAR_AWAY, ..shot }),
+        (
+            "maps of a few pixels",
+            crowd(random, DVec3::ZERO, 300),
+            Shot { size: uvec2(3, 3), ..shot },
+        ),
+        ("the most views", crowd(random, DVec3::ZERO, 300), most),
+    ];
+    let edges = edges.map(|(name, copies, shot)| Case::new(name, copies, shot, random));
+    edges.into_iter().chain([Case::mixed(8, 1), Case::mixed(9, 11)]).collect()
+}
+
+pub fn for_a_camera() -> Vec<Case> {
     let (random, shot) = (&mut Rng::with_seed(0), Shot::default());
     let alone = |mesh| vec![Placement::new(mesh, DAffine3::IDENTITY)];
     let mut vacant = crowd(random, DVec3::ZERO, 300);
@@ -131,5 +195,5 @@ pub fn all() -> Vec<Case> {
         ("270,000 instances", many, Shot { distance: 600.0, ..shot }),
     ];
     let edges = edges.map(|(name, copies, shot)| Case::new(name, copies, shot, random));
-    edges.into_iter().chain((1..=4).map(Case::mixed)).collect()
+    edges.into_iter().chain((1..=4).map(|seed| Case::mixed(seed, 0))).collect()
 }

@@ -6,6 +6,7 @@ use bytemuck::Zeroable;
 use driftengine_cluster::layout::{CLUSTER_BLOCKS, Cluster, GROUP_BLOCKS};
 use driftengine_cull::{
     Cull, CullInputs, CullPass, Phase,
+    bounds::Depths,
     capacity::{Capacity, Lengths, SceneTotals},
     instance::Instance,
     layout::*,
@@ -14,6 +15,7 @@ use driftengine_cull::{
 };
 use driftengine_pass::{buffer, wgpu};
 use driftengine_scene::CpuScene;
+use driftengine_shaders::cull::{CASTERS, CLUSTERS};
 use driftengine_testkit::{Gpu, Parity, Tier, compute, gpu, read};
 use glam::UVec4;
 
@@ -23,9 +25,18 @@ use crate::{BORDERLINE, Tally};
 const PHASES: [Phase; 2] = [Phase::Early, Phase::Late];
 
 /// Shared, because a software driver takes seconds to compile the kernels.
-fn cull_pass(tier: Tier) -> &'static CullPass {
-    static PASSES: [OnceLock<CullPass>; Tier::ALL.len()] = [const { OnceLock::new() }; _];
-    PASSES[tier as usize].get_or_init(|| CullPass::new(&gpu(tier).device))
+fn cull_pass(tier: Tier, lights: bool) -> &'static CullPass {
+    static PASSES: [[OnceLock<CullPass>; 2]; Tier::ALL.len()] =
+        [const { [const { OnceLock::new() }; _] }; _];
+    let compile = if lights { CullPass::for_lights } else { CullPass::new };
+    PASSES[tier as usize][usize::from(lights)].get_or_init(|| compile(&gpu(tier).device))
+}
+
+/// A check of some entry points of the camera's program or of the lights'.
+fn parity(lights: bool, entries: &[&str], tier: Tier, tolerance: f64) -> Parity {
+    let program = if lights { CASTERS.name } else { CLUSTERS.name };
+    let kernels: Vec<_> = entries.iter().map(|entry| format!("{program}/{entry}")).collect();
+    Parity::new(&kernels.iter().map(String::as_str).collect::<Vec<_>>(), tier, tolerance)
 }
 
 /// A case's buffers on a device.
@@ -33,6 +44,7 @@ struct Rig<'a> {
     gpu: &'a Gpu,
     scene: &'a CpuScene,
     pyramid: wgpu::Buffer,
+    depths: wgpu::Buffer,
     cull: Cull,
 }
 
@@ -53,18 +65,27 @@ impl<'a> Rig<'a> {
         let beyond = scene.instances.first().unwrap_or(&Instance::VACANT);
         let instances = [&scene.instances[..], &[*beyond]].concat();
         let instances = &buffer::storage_from(device, "instances", &instances);
-        let words = case.frames[0].pyramid(Phase::Early).to_words();
-        let pyramid = buffer::storage_from(device, "pyramid", &words);
-        let cull = pass.prepare(CullInputs { pool, instances, pyramid: &pyramid }, capacity);
-        Self { gpu, scene, pyramid, cull: cull.unwrap() }
+        let first = case.frames[0].depths(Phase::Early);
+        let pyramid = buffer::storage_from(device, "pyramid", &first.pyramid.to_words());
+        let depths =
+            buffer::array::<[f32; 2]>(device, "depths", first.pixels.len() as u32).unwrap();
+        let cull = pass
+            .prepare(CullInputs { pool, instances, pyramid: &pyramid, depths: &depths }, capacity);
+        Self { gpu, scene, pyramid, depths, cull: cull.unwrap() }
     }
 
     fn run(&mut self, frame: &Frame) -> [State; 2] {
         let gpu = self.gpu;
-        self.cull.update(&gpu.queue, &frame.view, self.scene.instances.len() as u32);
+        self.cull.update(&gpu.queue, &frame.views, self.scene.instances.len() as u32);
         PHASES.map(|phase| {
-            let words = frame.pyramid(phase).to_words();
-            gpu.queue.write_buffer(&self.pyramid, 0, bytemuck::cast_slice(&words));
+            let Depths { pyramid, pixels } = frame.depths(phase);
+            gpu.queue.write_buffer(&self.pyramid, 0, bytemuck::cast_slice(&pyramid.to_words()));
+            // A camera's depths each follow an id.
+            let words: Vec<f32> = match frame.views[0].light {
+                0 => pixels.iter().flat_map(|&depth| [1.0, depth]).collect(),
+                _ => pixels.into(),
+            };
+            gpu.queue.write_buffer(&self.depths, 0, bytemuck::cast_slice(&words));
             compute(gpu, |pass| self.cull.record(pass, phase));
             self.state(phase)
         })
@@ -88,20 +109,35 @@ impl<'a> Rig<'a> {
     }
 
     /// The plan that the twin makes from the queues' lengths.
-    fn expected_plan(&self, [early, late]: &[State; 2]) -> [Batch; 3] {
-        let classes = |of: &dyn Fn(usize) -> u32| {
-            UVec4::from_array(from_fn(|class| of(DRAWS as usize + class)))
+    fn expected_plan(&self, [early, late]: &[State; 2]) -> Vec<Batch> {
+        let batches = |(queue, classes): (u32, u32)| {
+            let of_class = |class: usize| (queue + class as u32 % classes) as usize;
+            let first =
+                UVec4::from_array(from_fn(|class| self.cull.queues().spans[of_class(class)].x));
+            let [early, all] = [early, late].map(|state| {
+                let length = |class| state.queues[of_class(class)].len() as u32;
+                UVec4::from_array(from_fn(|class| {
+                    length(class) * u32::from(classes > class as u32)
+                }))
+            });
+            [
+                Batch::new(first, early),
+                Batch::new(first + early, all - early),
+                Batch::new(first, all),
+            ]
         };
-        let first = classes(&|queue| self.cull.queues().spans[queue].x);
-        let [early, all] =
-            [early, late].map(|state| classes(&|queue| state.queues[queue].len() as u32));
-        [Batch::new(first, early), Batch::new(first + early, all - early), Batch::new(first, all)]
+        [(DRAWS, SIZE_CLASSES), (CUTOUTS, 1), (BLENDS, 1)].into_iter().flat_map(batches).collect()
     }
 
     /// How many labels are not as the twin would give them, or are left from an earlier frame.
     fn label_faults(&self, late: &State) -> usize {
         let mut labels: Vec<Label> = read(self.gpu, &self.cull.labels);
         let taken = labels.iter().filter(|label| label.owner != 0).count();
+        if labels.len() == 1 {
+            // Lights take none.
+            let linked = late.draws().filter(|entry| entry.link != 0).count();
+            return taken + linked + late.counters.unlabelled as usize;
+        }
         let (mut faults, mut labelled, mut unlabelled) = (0, 0, 0);
         for entry in late.draws() {
             // With every other claim as the GPU made it, the twin has one label to arrive at.
@@ -151,42 +187,56 @@ fn demand(twins: &[[Selection; 2]]) -> [u32; QUEUES as usize] {
     })
 }
 
-fn roomy(demand: [u32; QUEUES as usize]) -> Capacity {
+fn roomy(demand: [u32; QUEUES as usize], lights: bool) -> Capacity {
     let clusters: u32 = demand[DRAWS as usize..].iter().sum();
-    let labels = (clusters * 4 + 2).next_power_of_two();
+    let labels = if lights { 1 } else { (clusters * 4 + 2).next_power_of_two() };
     Capacity { queues: Lengths(demand.map(|length| length + length / 64 + 64)), labels }
 }
 
-/// Each group or cluster that the entries name, without the labels, which depend on timing.
-fn items(entries: &[Entry], queue: u32) -> Vec<[u32; 3]> {
+/// Each group or cluster that the entries name and its view, without the labels, which depend on timing.
+fn items(entries: &[Entry], queue: u32) -> Vec<[u32; 4]> {
     let stride = if queue == RUNS { GROUP_BLOCKS } else { CLUSTER_BLOCKS };
     let members = |&Entry { instance, address, count, link }| {
         let link = if queue < DRAWS { link } else { 0 };
-        (0..count).map(move |member| [instance, address + member * stride, link])
+        let (view, count) = (count >> VIEW_SHIFT, count % (1 << VIEW_SHIFT));
+        (0..count).map(move |member| [instance, address + member * stride, link, view])
     };
     entries.iter().flat_map(members).collect()
 }
 
 #[test]
 fn every_kernel_on_random_and_edge_inputs() {
-    let cases = cases::all();
+    compare_every_kernel(&cases::for_a_camera());
+}
+
+#[test]
+fn every_kernel_for_many_lights_at_once() {
+    compare_every_kernel(&cases::for_lights());
+}
+
+fn compare_every_kernel(cases: &[Case]) {
+    let lights = cases[0].has_lights();
     let twins: Vec<Vec<_>> = cases
         .iter()
         .map(|case| case.frames.iter().map(|frame| frame.twin(&case.scene)).collect())
         .collect();
     let fillers: [(&str, &[u32]); 3] = [
-        ("cull/select_instances", &[RUNS, HIDDEN_INSTANCES]),
-        ("cull/select_groups", &[GROUPS]),
-        ("cull/select_clusters", &[HIDDEN_CLUSTERS, DRAWS, DRAWS + 1, DRAWS + 2, DRAWS + 3]),
+        ("select_instances", &[RUNS, HIDDEN_INSTANCES]),
+        ("select_groups", &[GROUPS]),
+        (
+            "select_clusters",
+            &[HIDDEN_CLUSTERS, DRAWS, DRAWS + 1, DRAWS + 2, DRAWS + 3, CUTOUTS, BLENDS],
+        ),
     ];
     for tier in Tier::ALL {
         let gpu = gpu(tier);
-        let pass = cull_pass(tier);
-        let mut selects = fillers.map(|(kernel, _)| Parity::new(&[kernel], tier, BORDERLINE));
-        let mut begin = Parity::new(&["cull/begin_frame"], tier, 0.0);
-        let mut end = Parity::new(&["cull/end_phase"], tier, 0.0);
+        let pass = cull_pass(tier, lights);
+        let mut selects = fillers.map(|(kernel, _)| parity(lights, &[kernel], tier, BORDERLINE));
+        let mut begin = parity(lights, &["begin_frame"], tier, 0.0);
+        let mut together = 0;
+        let mut end = parity(lights, &["end_phase"], tier, 0.0);
         for (case, twins) in cases.iter().zip(&twins) {
-            let capacity = roomy(demand(twins));
+            let capacity = roomy(demand(twins), lights);
             let mut rig = Rig::new(&gpu, pass, case, &capacity);
             let mut tallies = [Tally::default(); 3];
             for (number, (frame, twin)) in case.frames.iter().zip(twins).enumerate() {
@@ -209,19 +259,28 @@ fn every_kernel_on_random_and_edge_inputs() {
                     &[rig.triangles(late)],
                 );
                 let plan = rig.expected_plan(&states);
-                end.equal(&format!("{name}, early"), &early.plan[..1], &plan[..1]);
+                let of_early = |plan: &[Batch]| {
+                    Surfaces::ALL.map(|kind| plan[kind.batch(Phase::Early as u32) as usize])
+                };
+                end.equal(&format!("{name}, early"), &of_early(&early.plan), &of_early(&plan));
                 end.equal(&name, &late.plan, &plan);
+                together = plan.iter().fold(together, |most, batch| most.max(batch.together));
             }
             for (check, tally) in selects.iter_mut().zip(tallies) {
                 check.case(&case.name, tally.share());
             }
         }
         selects.into_iter().chain([begin, end]).for_each(Parity::finish);
+        assert!(lights || together > GROUP_CLUSTERS, "no case has a long queue of draws");
     }
 
     for queue in 0..QUEUES as usize {
         let most = twins.iter().map(|twins| demand(twins)[queue]).max().unwrap();
-        assert!(most > 100, "no case fills queue {queue}");
+        if lights && queue == BLENDS as usize {
+            assert_eq!(most, 0, "a light draws blended surfaces with the cut-outs");
+        } else {
+            assert!(most > 100, "no case fills queue {queue}");
+        }
     }
     let late_draws = twins.iter().flatten().flat_map(|[_, late]| late.draws()).count();
     assert!(late_draws > 10_000, "the late phases draw only {late_draws} clusters");
@@ -229,24 +288,33 @@ fn every_kernel_on_random_and_edge_inputs() {
 
 #[test]
 fn a_short_queue_stays_in_its_span_and_reports_its_demand() {
-    let case = Case::mixed(5);
+    shorten_each_queue(&Case::mixed(5, 0), QUEUES);
+}
+
+#[test]
+fn so_does_one_that_many_lights_share() {
+    shorten_each_queue(&Case::mixed(5, 3), BLENDS);
+}
+
+fn shorten_each_queue(case: &Case, queues: u32) {
+    let (lights, queues) = (case.has_lights(), queues as usize);
     let twins: Vec<_> = case.frames.iter().map(|frame| frame.twin(&case.scene)).collect();
     let demands = twins.chunks(1).map(demand);
     let (number, demand) =
-        demands.enumerate().max_by_key(|(_, of)| of.iter().min().copied()).unwrap();
+        demands.enumerate().max_by_key(|(_, of)| of[..queues].iter().min().copied()).unwrap();
     let (frame, twin) = (&case.frames[number], &twins[number]);
-    let kernels = ["cull/select_instances", "cull/select_groups", "cull/select_clusters"];
+    let kernels = ["select_instances", "select_groups", "select_clusters"];
     for tier in Tier::ALL {
         let gpu = gpu(tier);
-        let pass = cull_pass(tier);
-        let mut check = Parity::new(&kernels, tier, BORDERLINE);
+        let pass = cull_pass(tier, lights);
+        let mut check = parity(lights, &kernels, tier, BORDERLINE);
         for (short, length) in
-            (0..QUEUES as usize).flat_map(|queue| [(queue, 0), (queue, demand[queue] / 2)])
+            (0..queues).flat_map(|queue| [(queue, 0), (queue, demand[queue] / 2)])
         {
             let name = format!("queue {short} holds {length} of {}", demand[short]);
-            let mut capacity = roomy(demand);
+            let mut capacity = roomy(demand, lights);
             capacity.queues.0[short] = length;
-            let mut rig = Rig::new(&gpu, pass, &case, &capacity);
+            let mut rig = Rig::new(&gpu, pass, case, &capacity);
             let states = rig.run(frame);
             let [early, late] = &states;
             assert!(!capacity.held(&late.counters), "{name}");
@@ -274,12 +342,12 @@ fn a_short_queue_stays_in_its_span_and_reports_its_demand() {
 
 #[test]
 fn the_least_capacity_grows_until_it_holds_the_frame() {
-    let case = Case::mixed(6);
+    let case = Case::mixed(6, 0);
     let frame = &case.frames[1];
     let totals = SceneTotals { instances: case.scene.instances.len() as u32, clusters: u64::MAX };
     for tier in Tier::ALL {
         let gpu = gpu(tier);
-        let pass = cull_pass(tier);
+        let pass = cull_pass(tier, false);
         let mut capacity = Capacity { queues: Lengths([8; QUEUES as usize]), labels: 2 };
         let held = (0..8).find_map(|attempt| {
             let mut rig = Rig::new(&gpu, pass, &case, &capacity);
@@ -287,7 +355,7 @@ fn the_least_capacity_grows_until_it_holds_the_frame() {
             assert_eq!(rig.label_faults(&late), 0);
             assert!(attempt > 0 || late.counters.unlabelled > 0);
             let held = capacity.held(&late.counters);
-            capacity.fit(totals, &late.counters, Some(8), 128 << 20);
+            capacity.fit(totals, &Surfaces::ALL, &late.counters, Some(8), 128 << 20);
             held.then_some(late)
         });
         let found: Vec<_> = held.expect("it should settle").draws().copied().collect();

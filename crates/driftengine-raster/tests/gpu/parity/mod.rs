@@ -1,19 +1,24 @@
 use std::sync::LazyLock;
 
-use driftengine_cull::{capacity::Lengths, queue::group_ends};
+use driftengine_cull::{
+    capacity::Lengths,
+    layout::{GROUP_CLUSTERS, MOST_TOGETHER},
+};
 use driftengine_model::Mesh;
 use driftengine_pass::indirect::MAX_GROUPS;
 use driftengine_raster::{
-    LargeTriangles, Pixel, RasterOptions, Writes, capacity::LargeCapacity, large::hardware_draw,
-    layout::SUBPIXELS,
+    LargeTriangles, Pixel, Writes, capacity::LargeCapacity, layout::SUBPIXELS,
 };
 use driftengine_testkit::{Parity, Tier};
-use glam::{DAffine3, UVec2, UVec4, uvec2, vec2};
+use glam::{DAffine3, UVec2, uvec2, vec2};
 
 use crate::{
-    cases::{self, Case, flat_triangles, model, on_screen, pixel_view},
-    rig::{AMPLE, Rig, by_size},
+    case::Case,
+    cases::{self, flat_triangles, model, on_screen, pixel_view},
+    rig::{AMPLE, Rig, queues},
 };
+
+mod surfaces;
 
 const COMPUTE: &[&str] = &["raster/clear", "raster/draw_clusters", "raster/draw_tiles"];
 const HARDWARE: &[&str] = &["raster/hardware_vertex", "raster/hardware_fragment"];
@@ -34,10 +39,11 @@ fn drawn(pixels: &[Pixel]) -> usize {
     pixels.iter().filter(|pixel| pixel.depth > 0.0).count()
 }
 
+fn moved((gpu, cpu): &(&Pixel, &Pixel)) -> bool {
+    gpu.id != cpu.id || (gpu.depth - cpu.depth).abs() > SAME_DEPTH * cpu.depth
+}
+
 fn share_moved(gpu: &[Pixel], cpu: &[Pixel]) -> f64 {
-    let moved = |(gpu, cpu): &(&Pixel, &Pixel)| {
-        gpu.id != cpu.id || (gpu.depth - cpu.depth).abs() > SAME_DEPTH * cpu.depth
-    };
     gpu.iter().zip(cpu).filter(moved).count() as f64 / drawn(cpu) as f64
 }
 
@@ -48,15 +54,9 @@ fn draw_all(
     mut compare: impl FnMut(&str, &[Pixel], &[Pixel]),
 ) {
     for writes in BOTH_WRITES {
-        let rig = Rig::new(RasterOptions { tier, large, writes });
+        let rig = Rig::new(tier, large, writes);
         for case in cases {
-            let frame = rig.draw(case, &by_size(case), &AMPLE);
-            assert!(AMPLE.held(&frame.counters), "{}: {:?}", case.name, frame.counters);
-            if large == LargeTriangles::Hardware {
-                for phase in frame.counters {
-                    assert_eq!(phase.draw, hardware_draw(phase.triangles), "{}", case.name);
-                }
-            }
+            let frame = rig.draw_whole(case);
             compare(&format!("{writes:?}: {}", case.name), &frame.pixels, &case.expected(writes));
         }
     }
@@ -67,11 +67,11 @@ fn the_cases_draw_what_they_are_meant_to() {
     for case in &*ROUNDED {
         assert!(drawn(&case.expected(Writes::Ids)) > 1000, "{}", case.name);
     }
-    for case in EXACT.iter().filter(|case| case.view.size.min_element() > 3) {
+    for case in EXACT.iter().filter(|case| case.size.min_element() > 3) {
         let is_empty = drawn(&case.expected(Writes::Ids)) == 0;
         assert_eq!(is_empty, case.name.starts_with("out of view"), "{}", case.name);
     }
-    assert!(EXACT.iter().any(|case| by_size(case).iter().all(|class| class.len() > 64)));
+    assert!(EXACT.iter().any(|case| queues(case)[..4].iter().all(|class| class.len() > 64)));
 }
 
 #[test]
@@ -126,10 +126,24 @@ fn hardware_breaks_ties_on_edges_as_compute_does() {
 }
 
 #[test]
+fn workgroups_that_take_more_clusters_draw_the_same() {
+    let case = EXACT.iter().find(|case| case.name.starts_with("every size class")).unwrap();
+    for tier in Tier::ALL {
+        let mut rig = Rig::new(tier, LargeTriangles::Tiles, Writes::Ids);
+        let mut check = Parity::new(COMPUTE, tier, 0.0);
+        while rig.together < MOST_TOGETHER {
+            rig.together *= 2;
+            let name = format!("{} together", rig.together);
+            check.equal(&name, &rig.draw_whole(case).pixels, &case.expected(Writes::Ids));
+        }
+        check.finish();
+    }
+}
+
+#[test]
 fn workgroups_spill_into_a_second_dimension() {
     // The late phase alone, which takes two thirds, is to be over the limit.
-    let spills =
-        |size: &UVec2| group_ends(UVec4::X * (size.element_product() * 2 / 3)).w > MAX_GROUPS;
+    let spills = |size: &UVec2| size.element_product() * 2 / 3 / GROUP_CLUSTERS > MAX_GROUPS;
     let size = (1..).map(|rows| uvec2(1000, rows)).find(spills).unwrap();
     let corners = [vec2(-0.5, -0.25), vec2(0.0, 0.5), vec2(0.5, -0.25)];
     let dot = Mesh::new(corners.map(|corner| on_screen(corner, 0.5)).into(), vec![0, 1, 2]);
@@ -141,9 +155,8 @@ fn workgroups_spill_into_a_second_dimension() {
     let expected = case.expected(Writes::Ids);
     assert_eq!(drawn(&expected), expected.len());
     for tier in Tier::ALL {
-        let rig =
-            Rig::new(RasterOptions { tier, large: LargeTriangles::Tiles, writes: Writes::Ids });
-        let classes = [case.entries.clone(), vec![], vec![], vec![]];
+        let rig = Rig::new(tier, LargeTriangles::Tiles, Writes::Ids);
+        let classes = [case.entries.clone(), vec![], vec![], vec![], vec![], vec![]];
         let mut check = Parity::new(&["raster/clear", "raster/draw_clusters"], tier, 0.0);
         check.equal(&case.name, &rig.draw(&case, &classes, &AMPLE).pixels, &expected);
         check.finish();
@@ -156,7 +169,7 @@ fn short_queues_report_their_demand_and_draw_nothing_stray() {
     let mesh = flat_triangles(UVec2::ONE, 150, 200.0, 1.0, &mut fastrand::Rng::with_seed(4));
     let place = DAffine3::from_translation(on_screen(vec2(256.0, 256.0), 0.0).into());
     let case = Case::new("short queues", view, &[model(mesh, true, [place; 2])]);
-    let (classes, expected) = (by_size(&case), case.expected(Writes::Counts));
+    let (classes, expected) = (queues(&case), case.expected(Writes::Counts));
     let counts = |pixels: &[Pixel]| pixels.iter().map(|pixel| pixel.id).collect::<Vec<_>>();
     for tier in Tier::ALL {
         for (large, kernels, lengths) in [
@@ -164,20 +177,20 @@ fn short_queues_report_their_demand_and_draw_nothing_stray() {
             (LargeTriangles::Tiles, COMPUTE, [4096, 7]),
             (LargeTriangles::Hardware, HARDWARE, [5, 1]),
         ] {
-            let rig = Rig::new(RasterOptions { tier, large, writes: Writes::Counts });
+            let rig = Rig::new(tier, large, Writes::Counts);
             let mut capacity = LargeCapacity(Lengths(lengths));
             let mut frame = rig.draw(&case, &classes, &capacity);
-            assert!(!capacity.held(&frame.counters), "{large:?} in {lengths:?}");
+            assert!(!capacity.held(&frame.counters[0]), "{large:?} in {lengths:?}");
             let stray =
                 |(gpu, cpu): (&Pixel, &Pixel)| gpu.id > cpu.id || gpu.depth > cpu.depth + 1e-6;
             assert!(!frame.pixels.iter().zip(&expected).any(stray), "{large:?} in {lengths:?}");
 
             // Only a triangle that fits asks for its tiles, so it can take two rounds.
             for _ in 0..2 {
-                capacity.fit(Default::default(), view.size, &frame.counters, Some(1), 1 << 24);
+                capacity.fit(Default::default(), view.size, &frame.counters[0], Some(1), 1 << 24);
                 frame = rig.draw(&case, &classes, &capacity);
             }
-            assert!(capacity.held(&frame.counters));
+            assert!(capacity.held(&frame.counters[0]));
             let mut check = Parity::new(kernels, tier, 0.0);
             check.equal(&case.name, &counts(&frame.pixels), &counts(&expected));
             check.finish();
