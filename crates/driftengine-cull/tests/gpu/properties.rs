@@ -10,6 +10,7 @@ use driftengine_cull::{
     Phase, View,
     bounds::{OrientedBox, Seen},
     instance::Shape,
+    layout::{BLENDS, CUTOUTS, DRAWS, Surfaces},
     lod::{faces_away, needs_detail},
     select::Selection,
 };
@@ -229,4 +230,33 @@ fn scaling_the_world_and_the_camera_alike_selects_the_same_clusters() {
         plain.len()
     });
     assert!(checked > 1000 && tally.get().share() <= BORDERLINE, "{tally:?}");
+}
+
+#[test]
+fn materials_pick_the_queue_and_a_light_sees_both_sides() {
+    let checked = for_poses(100, KNOT..=CUBE, |pose| {
+        let view = View::new(&pose.camera, SIZE, 1.0).unwrap();
+        let light = view.of_light(uvec2(5, 9), 2 * SIZE.x);
+        let both_sides =
+            drawn(&view, &inputs::scene([Placement { two_sided: [true; 2], ..pose.copy }]));
+        for (kind, for_camera, for_light) in [
+            (Surfaces::Solid, DRAWS..CUTOUTS, DRAWS..CUTOUTS),
+            (Surfaces::Cutout, CUTOUTS..BLENDS, CUTOUTS..BLENDS),
+            (Surfaces::Blended, BLENDS..BLENDS + 1, CUTOUTS..BLENDS),
+        ] {
+            let scene = inputs::scene([Placement { surfaces: [kind; 2], ..pose.copy }]);
+            for (view, queues) in [(view, for_camera), (light, for_light)] {
+                let selection =
+                    Selection::early(&view, scene.data(), &Pyramid::build(&[0.0], UVec2::ONE));
+                let queued: usize =
+                    queues.map(|queue| selection.queues[queue as usize].len()).sum();
+                assert_eq!(queued, selection.draws().count(), "{kind:?}");
+            }
+            let mut tally = Tally::default();
+            tally.same(drawn(&light, &scene), both_sides.clone());
+            assert_eq!(tally.wrong, 0, "{kind:?}");
+        }
+        both_sides.len() - drawn(&view, &inputs::scene([pose.copy])).len()
+    });
+    assert!(checked > 100, "only {checked} clusters faced away");
 }
