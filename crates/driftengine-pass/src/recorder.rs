@@ -11,29 +11,17 @@ pub struct Recorder<'a> {
     encoder: &'a mut wgpu::CommandEncoder,
     timer: &'a mut Timer,
     open: Option<(&'static str, wgpu::ComputePass<'static>)>,
-    rename: fn(&'static str) -> &'static str,
 }
 
 impl<'a> Recorder<'a> {
     /// Records into `encoder` until it is dropped.
     pub fn new(encoder: &'a mut wgpu::CommandEncoder, timer: &'a mut Timer) -> Self {
-        Self { encoder, timer, open: None, rename: |step| step }
-    }
-
-    /// Runs `record` with its steps under other names, for passes that a frame uses twice.
-    pub fn renamed(
-        &mut self,
-        rename: fn(&'static str) -> &'static str,
-        record: impl FnOnce(&mut Self),
-    ) {
-        let usual = std::mem::replace(&mut self.rename, rename);
-        record(self);
-        self.rename = usual;
+        Self { encoder, timer, open: None }
     }
 
     /// The compute pass for a step.
     pub fn compute(&mut self, step: &'static str) -> &mut wgpu::ComputePass<'static> {
-        let label = self.timer.label((self.rename)(step));
+        let label = self.timer.label(step);
         self.open.take_if(|(open, _)| *open != label);
         let begin = || {
             let timestamp_writes =
@@ -55,7 +43,7 @@ impl<'a> Recorder<'a> {
         descriptor: wgpu::RenderPassDescriptor<'_>,
     ) -> wgpu::RenderPass<'_> {
         self.open = None;
-        let label = self.timer.label((self.rename)(step));
+        let label = self.timer.label(step);
         let timestamp_writes =
             self.timer.next(label).map(|(query_set, first)| wgpu::RenderPassTimestampWrites {
                 query_set,

@@ -7,20 +7,6 @@ use driftengine_scene::SceneLight;
 
 use crate::{Extent, Plan, ShadowError, ShadowSettings};
 
-/// The name of one of a [`Drawing`]'s steps, which keeps its time apart from the camera's.
-fn shadow_step(step: &'static str) -> &'static str {
-    const STEPS: [&str; 6] = [
-        "shadows/early_cull",
-        "shadows/early_raster",
-        "shadows/pyramid",
-        "shadows/late_cull",
-        "shadows/late_raster",
-        "shadows/hardware_raster",
-    ];
-    let is_same = |ours: &&str| ours.rsplit('/').next() == step.rsplit('/').next();
-    STEPS.into_iter().find(is_same).unwrap_or("shadows/other")
-}
-
 /// One camera's shadows.
 #[derive(Debug, Default)]
 pub struct Shadows {
@@ -73,7 +59,7 @@ impl Shadows {
     pub fn record(&mut self, queue: &wgpu::Queue, recorder: &mut Recorder<'_>) {
         self.redrawn = self.plan.is_some() && !self.drawing.is_current();
         if self.redrawn {
-            recorder.renamed(shadow_step, |recorder| self.drawing.record(queue, recorder));
+            self.drawing.record(queue, recorder);
         }
     }
 
