@@ -5,9 +5,9 @@ use glam::{Vec3, uvec2, vec3};
 use crate::{Panorama, PunctualLight};
 
 /// The sun that goes with [`Panorama::sky`]: slightly warm, with an irradiance of 2.5, from high up
-/// between +X and +Z.
+/// between -X and +Z, which gives a box seen from +X and +Z three distinct faces.
 pub const DEFAULT_SUN: PunctualLight =
-    PunctualLight::parallel(vec3(-0.6, -0.64, -0.48), vec3(2.6, 2.49, 2.32));
+    PunctualLight::parallel(vec3(0.48, -0.64, -0.6), vec3(2.6, 2.49, 2.32));
 
 const ZENITH: Vec3 = vec3(0.27, 0.335, 0.44);
 const HORIZON: Vec3 = vec3(0.62, 0.64, 0.67);
