@@ -1,7 +1,7 @@
 //! What levels of detail may and may not change.
 
 use driftengine_gpu::{
-    Camera, LargeTriangles, Projection, Settings, Show, Tier,
+    Camera, LargeTriangles, Projection, Settings, Show, Sun, Tier,
     model::{Model, shapes},
 };
 use driftengine_post::tone::{srgb_from_linear, tone_map};
@@ -65,8 +65,10 @@ fn at_the_default_error_surfaces_stay_within_a_pixel() {
 fn supersampled(stage: &mut Stage, camera: &Camera, size: UVec2) -> [Picture; 2] {
     let error = Settings::default().lod_error * SUPERSAMPLING as f32;
     let large = size * SUPERSAMPLING;
-    let [fine, coarse] =
-        [0.0, error].map(|error| stage.still(showing(Show::Shaded, error), camera, large));
+    // The visible error depends on the sun, so this one does not follow the default.
+    let default_sun = Some(Sun { direction: Vec3::new(-0.6, -0.64, -0.48), ..Sun::default() });
+    let settings = |error| Settings { default_sun, ..showing(Show::Shaded, error) };
+    let [fine, coarse] = [0.0, error].map(|error| stage.still(settings(error), camera, large));
     assert!(coarse.stats.triangles * 2 < fine.stats.triangles, "too little is simplified");
     [fine, coarse]
 }
