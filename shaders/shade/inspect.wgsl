@@ -10,10 +10,11 @@ const SHOW_LOD: u32 = 6u;
 const SHOW_INSTANCES: u32 = 7u;
 const SHOW_OVERDRAW: u32 = 8u;
 
-// A colour that tells a number from its neighbours.
+const COLOR_FACTOR: u32 = 0x9e3779u;
+
+// A colour that tells a number from its neighbours, and from which its low 24 bits can be had.
 fn distinct_color(number: u32) -> vec3f {
-    let spread = (number + 1u) * 0x9e3779b1u;
-    return 0.15 + 0.85 * unpack4x8unorm((spread ^ (spread >> 15u)) * 0x85ebca6bu).yzw;
+    return unpack4x8unorm(number * COLOR_FACTOR).zyx;
 }
 
 // Blue at 0, through green, to red at 1.
@@ -56,7 +57,7 @@ fn inspect_surface(pixel: vec2f, seen: vec2u) -> vec3f {
             return heat_color(coarseness(place(instance), load_cluster(label.y).header));
         }
         default: {
-            return distinct_color(instance);
+            return distinct_color(label.x);
         }
     }
 }
@@ -67,9 +68,7 @@ fn inspect(@builtin(global_invocation_id) id: vec3u) {
         return;
     }
     let index = id.y * view.size.x + id.x;
-    let solid = visibility[index];
-    let blended = next_layer(index, BEFORE_ALL);
-    let seen = select(blended, solid, blended.y == 0u || shading.show == SHOW_OVERDRAW);
+    let seen = select(nearest_surface(index), visibility[index], shading.show == SHOW_OVERDRAW);
     var color = vec4f(0.0, 0.0, 0.0, shading.background.a);
     if seen.y != 0u && shading.show == SHOW_OVERDRAW {
         color = vec4f(select(vec3f(f32(seen.x)), heat_color(f32(seen.x) / 8.0), FOR_DISPLAY), 1.0);

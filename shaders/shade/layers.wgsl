@@ -25,6 +25,11 @@ fn next_layer(pixel: u32, last: vec2u) -> vec2u {
     return next;
 }
 
+fn nearest_surface(pixel: u32) -> vec2u {
+    let blended = next_layer(pixel, BEFORE_ALL);
+    return select(blended, visibility[pixel], blended.y == 0u);
+}
+
 // The bits of the farthest and nearest depths at a pixel, or an empty range.
 fn depth_range(pixel: u32, solid: u32) -> vec2u {
     var range = vec2u(select(solid, 0xffffffffu, solid == 0u), solid);

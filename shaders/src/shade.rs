@@ -51,4 +51,19 @@ pub const MOTION: Program = Program {
     files: &[DECODE, VIEW, INSTANCE, LOOKS, LAYOUT, wgsl!("shade/motion")],
 };
 
-pub(crate) const PROGRAMS: &[Program] = &[SHADE[0], SHADE[1], SHADE[2], MOTION];
+/// Instance ids as a texture, and picking.
+pub const IDENTIFY: Program = Program {
+    name: "shade",
+    files: &[
+        DECODE,
+        VIEW,
+        INSTANCE,
+        LOOKS,
+        FRAGMENT_LAYOUT,
+        LAYOUT,
+        wgsl!("shade/layers"),
+        wgsl!("shade/identify"),
+    ],
+};
+
+pub(crate) const PROGRAMS: &[Program] = &[SHADE[0], SHADE[1], SHADE[2], MOTION, IDENTIFY];

@@ -8,11 +8,13 @@ use glam::{Vec2, Vec3, Vec4, Vec4Swizzles};
 
 use crate::{Shader, Show};
 
+/// A number times this, modulo 2²⁴, is its colour as `0xRRGGBB`. The inverse is `0xb382c9`.
+pub const COLOR_FACTOR: u32 = 0x9e_3779;
+
 /// A colour that tells a number from its neighbours.
 pub fn distinct_color(number: u32) -> Vec3 {
-    let spread = number.wrapping_add(1).wrapping_mul(0x9e37_79b1);
-    let [_, bytes @ ..] = (spread ^ (spread >> 15)).wrapping_mul(0x85eb_ca6b).to_le_bytes();
-    0.15 + 0.85 * Vec3::from(bytes.map(f32::from)) / 255.0
+    let [_, bytes @ ..] = number.wrapping_mul(COLOR_FACTOR).to_be_bytes();
+    Vec3::from(bytes.map(f32::from)) / 255.0
 }
 
 /// Blue at 0, through green, to red at 1.
@@ -63,7 +65,7 @@ impl Shader<'_> {
                 let placed = self.scene.data().place(self.view, label().owner - 1);
                 heat_color(self.coarseness(&placed, &self.scene.data().load(label().cluster)))
             }
-            Show::Instances => distinct_color(label().owner - 1),
+            Show::Instances => distinct_color(label().owner),
             Show::Overdraw => pick(Vec3::splat(seen.id as f32), heat_color(seen.id as f32 / 8.0)),
         }
     }

@@ -17,6 +17,7 @@
 //! # Ok::<(), driftengine_shade::lights::LightsError>(())
 //! ```
 
+pub mod identify;
 pub mod inspect;
 pub mod layout;
 pub mod lights;

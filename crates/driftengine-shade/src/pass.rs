@@ -2,7 +2,7 @@
 
 use std::{
     collections::HashMap,
-    sync::{Mutex, OnceLock, PoisonError},
+    sync::{Mutex, PoisonError},
 };
 
 use bytemuck::Zeroable;
@@ -15,7 +15,7 @@ use driftengine_pass::{
 };
 use driftengine_post::PictureFormat;
 use driftengine_scene::{SceneBuffers, SceneFeatures};
-use driftengine_shaders::shade as programs;
+use driftengine_shaders::{Program, shade as programs};
 use driftengine_shadow::layout::{MAX_MAPS, ShadowMap};
 use glam::UVec2;
 
@@ -24,15 +24,14 @@ use crate::{Shading, Show, layout::SHADE_TILE};
 /// With no more lights than this, trying them all costs less than culling them.
 const FEW_LIGHTS: u32 = 8;
 
-/// A kernel's format, entry point and overrides.
-type Variant = (PictureFormat, &'static str, [(&'static str, bool); 5]);
+/// A kernel's entry point, the format that it writes, and its overrides.
+type Variant = (&'static str, Option<PictureFormat>, Vec<(&'static str, bool)>);
 
 /// The shading kernels: one set for each device. Each is compiled when a frame first needs it.
 #[derive(Debug)]
 pub struct ShadePass {
     device: wgpu::Device,
     kernels: Mutex<HashMap<Variant, Kernel>>,
-    motion: OnceLock<Kernel>,
     /// Bound in place of what a frame does not have.
     no_words: wgpu::Buffer,
 }
@@ -104,7 +103,6 @@ impl ShadePass {
         Self {
             device: device.clone(),
             kernels: Mutex::default(),
-            motion: OnceLock::new(),
             no_words: buffer::storage_from(device, "no words", &[0_u32; 4]),
         }
     }
@@ -118,14 +116,15 @@ impl ShadePass {
         (picture, format): (&wgpu::TextureView, PictureFormat),
     ) {
         let lit = shade.shading.show == Show::Shaded as u32;
-        let overrides = [
+        let overrides = vec![
             ("TEXTURED", inputs.features.textured),
             ("PATTERNED", inputs.features.detailed),
             ("BLENDS", inputs.fragments.is_some()),
             ("SHADOWED", lit && inputs.shadows.is_some()),
             ("CULLS_LIGHTS", lit && shade.shading.lights > FEW_LIGHTS),
         ];
-        let mut bindings = self.buffers(shade, inputs, &["pool", "fragments"]);
+        let mut bindings = self.buffers(inputs, &["instances", "pool", "fragments"]);
+        bindings.push(("shading", shade.uniform.as_entire_binding()));
         bindings.extend(inputs.scene.atlas.surface_bindings());
         bindings.push(("picture", TextureView(picture)));
         if lit {
@@ -136,7 +135,10 @@ impl ShadePass {
             ));
             bindings.extend(inputs.environment.bindings());
         }
-        let kernel = self.kernel((format, if lit { "shade" } else { "inspect" }, overrides));
+        let kernel = self.kernel(
+            programs::SHADE[format as usize],
+            (if lit { "shade" } else { "inspect" }, Some(format), overrides),
+        );
         dispatch(&kernel, &bindings, recorder.compute("shade/color"), inputs.size);
     }
 
@@ -149,36 +151,62 @@ impl ShadePass {
         inputs: &ShadeInputs<'_>,
         [depth, motion]: [&wgpu::TextureView; 2],
     ) {
-        let compile = || Kernel::new(&Shader::new(&self.device, programs::MOTION), "motion");
-        let mut bindings = self.buffers(shade, inputs, &["previous_instances"]);
+        let kernel = self.kernel(programs::MOTION, ("motion", None, Vec::new()));
+        let mut bindings = self.buffers(inputs, &["instances", "previous_instances"]);
+        bindings.push(("shading", shade.uniform.as_entire_binding()));
         bindings.extend([
             ("depth_picture", TextureView(depth)),
             ("motion_picture", TextureView(motion)),
         ]);
-        dispatch(
-            self.motion.get_or_init(compile),
-            &bindings,
-            recorder.compute("shade/motion"),
-            inputs.size,
-        );
+        dispatch(&kernel, &bindings, recorder.compute("shade/motion"), inputs.size);
+    }
+
+    /// Records each pixel's instance id, or 0, into an `R32Uint` storage texture.
+    pub fn record_ids(
+        &self,
+        recorder: &mut Recorder<'_>,
+        inputs: &ShadeInputs<'_>,
+        ids: &wgpu::TextureView,
+    ) {
+        let (kernel, bindings) =
+            self.identifier("identify", inputs, ("id_picture", TextureView(ids)));
+        dispatch(&kernel, &bindings, recorder.compute("shade/ids"), inputs.size);
+    }
+
+    /// Records the filling in of a [`Picked`](crate::identify::Picked), whose pixel is in the picture.
+    pub fn record_pick(
+        &self,
+        recorder: &mut Recorder<'_>,
+        inputs: &ShadeInputs<'_>,
+        picked: &wgpu::Buffer,
+    ) {
+        let (kernel, bindings) =
+            self.identifier("pick", inputs, ("picked", picked.as_entire_binding()));
+        kernel.bind(&bindings).dispatch(recorder.compute("shade/pick"), 1);
+    }
+
+    fn identifier<'a>(
+        &'a self,
+        entry: &'static str,
+        inputs: &ShadeInputs<'a>,
+        output: Binding<'a>,
+    ) -> (Kernel, Vec<Binding<'a>>) {
+        let overrides = vec![("BLENDS", inputs.fragments.is_some())];
+        let mut bindings = self.buffers(inputs, &["fragments"]);
+        bindings.push(output);
+        (self.kernel(programs::IDENTIFY, (entry, None, overrides)), bindings)
     }
 
     /// The buffers that every kernel uses, and those named in `more`.
-    fn buffers<'a>(
-        &'a self,
-        shade: &'a Shade,
-        inputs: &ShadeInputs<'a>,
-        more: &[&str],
-    ) -> Vec<Binding<'a>> {
+    fn buffers<'a>(&'a self, inputs: &ShadeInputs<'a>, more: &[&str]) -> Vec<Binding<'a>> {
         let common = [
             ("view", inputs.view),
-            ("shading", &shade.uniform),
             ("visibility", inputs.visibility),
             ("labels", inputs.labels),
-            ("instances", &inputs.scene.instances),
             ("instance_looks", &inputs.scene.looks),
         ];
         let others = [
+            ("instances", &inputs.scene.instances),
             ("pool", &inputs.scene.pool),
             ("previous_instances", &inputs.scene.previous_instances),
             ("fragments", inputs.fragments.unwrap_or(&self.no_words)),
@@ -188,18 +216,14 @@ impl ShadePass {
         bindings
     }
 
-    fn kernel(&self, variant: Variant) -> Kernel {
-        let (format, entry, overrides) = variant;
-        let compile = || {
-            let shader = Shader::new(&self.device, programs::SHADE[format as usize]);
-            Kernel::with_overrides(
-                &shader,
-                entry,
-                &overrides.map(|(name, on)| (name, f64::from(on))),
-            )
+    fn kernel(&self, program: Program, variant: Variant) -> Kernel {
+        let compile = |(entry, _, overrides): &Variant| {
+            let values: Vec<_> =
+                overrides.iter().map(|&(name, on)| (name, f64::from(on))).collect();
+            Kernel::with_overrides(&Shader::new(&self.device, program), entry, &values)
         };
         let mut kernels = self.kernels.lock().unwrap_or_else(PoisonError::into_inner);
-        kernels.entry(variant).or_insert_with(compile).clone()
+        kernels.entry(variant).or_insert_with_key(compile).clone()
     }
 }
 

@@ -1,8 +1,8 @@
 use driftengine_shade::{
-    Shading, layout::SHADE_TILE, lights::MAX_LIGHTS, motion::LONGEST_MOTION, shade::*,
-    surface::SMOOTH_COSINE,
+    Shading, identify::Picked, inspect::COLOR_FACTOR, layout::SHADE_TILE, lights::MAX_LIGHTS,
+    motion::LONGEST_MOTION, shade::*, surface::SMOOTH_COSINE,
 };
-use driftengine_shaders::shade::{MOTION, SHADE};
+use driftengine_shaders::shade::{IDENTIFY, MOTION, SHADE};
 use driftengine_testkit::{assert_constants, assert_layout, wgsl::Wgsl};
 
 use crate::parity::INSPECTIONS;
@@ -25,6 +25,8 @@ fn rust_and_wgsl_agree() {
             previous_upload,
         }
     );
+    assert_layout!(IDENTIFY, Picked { pixel, owner, id, depth });
+    assert_constants!(SHADE[0], COLOR_FACTOR);
     assert_constants!(MOTION, LONGEST_MOTION);
     assert_constants!(SHADE[0], SHADE_TILE, MAX_LIGHTS, MOST_LAYERS, LEAST_PASSED, SMOOTH_COSINE);
     let wgsl = Wgsl::from(SHADE[0]);

@@ -202,3 +202,31 @@ fn motion_matches_for_moved_cameras_and_instances() {
         check.finish();
     }
 }
+
+#[test]
+fn ids_and_picks_match() {
+    for tier in Tier::ALL {
+        let mut rig = Rig::new(tier);
+        let [mut ids, mut picks] =
+            ["shade/identify", "shade/pick"].map(|kernel| Parity::new(&[kernel], tier, 0.0));
+        rig.edit(|scene| {
+            for (instance, id) in plain(scene).into_iter().zip((0..=u32::MAX).rev()) {
+                scene.set_id(instance, id).unwrap();
+            }
+        });
+        for layers in [0, 3] {
+            rig.edit(|scene| panes(scene, layers, 0.5));
+            for shot in shots() {
+                let (drawn, name) = (rig.draw(shot), format!("{} behind {layers}", shot.size));
+                let cpu = drawn.twin(&drawn.shading, Rgba8).identify();
+                let asked: Vec<_> = cpu.iter().rev().step_by(cpu.len() / 9 + 1).copied().collect();
+                let pixels: Vec<_> = asked.iter().map(|picked| picked.pixel).collect();
+                let (gpu_ids, gpu_picks) = drawn.identify(&pixels);
+                ids.equal(&name, &gpu_ids, &cpu.iter().map(|picked| picked.id).collect::<Vec<_>>());
+                picks.equal(&name, &gpu_picks, &asked);
+            }
+        }
+        ids.finish();
+        picks.finish();
+    }
+}

@@ -6,7 +6,7 @@ use driftengine_cull::{View, layout::Label};
 use driftengine_depth::Camera;
 use driftengine_lighting::{Environment, EnvironmentPass, GpuEnvironment, Panorama, PunctualLight};
 use driftengine_pass::{
-    Recorder, Timer,
+    Recorder, Timer, buffer,
     readback::read_texture,
     texture,
     wgpu::{self, TextureFormat as Format, TextureUsages as Usage},
@@ -18,7 +18,8 @@ use driftengine_raster::{
 };
 use driftengine_scene::{CpuScene, GpuScene, Scene, SceneBuffers, SceneLight};
 use driftengine_shade::{
-    Previous, Shade, ShadeInputs, ShadePass, Shader, Shading, lights::punctual_lights,
+    Previous, Shade, ShadeInputs, ShadePass, Shader, Shading, identify::Picked,
+    lights::punctual_lights,
 };
 use driftengine_shadow::{ShadowSettings, Shadows, layout::ShadowMap, lookup::Lookup};
 use driftengine_testkit::{Gpu, Tier, compute, gpu, read, submit};
@@ -232,6 +233,20 @@ impl Drawn<'_> {
             PictureFormat::Rgba16 => passes.texels(&target).into_iter().map(halves).collect(),
             PictureFormat::Rgba32 => passes.texels(&target),
         }
+    }
+
+    /// The GPU's ids, and its picks at some pixels.
+    pub fn identify(&self, pixels: &[UVec2]) -> (Vec<u32>, Vec<Picked>) {
+        let (passes, (_, inputs)) = (self.rig.passes, self.bound(&self.shading));
+        let (view, ids) = passes.target(inputs.size, Format::R32Uint);
+        passes.record(|recorder| passes.shade.record_ids(recorder, &inputs, &view));
+        let pick = |&pixel: &UVec2| {
+            let asked = [Picked { pixel, ..Picked::default() }];
+            let picked = buffer::storage_from(&passes.gpu.device, "picked", &asked);
+            passes.record(|recorder| passes.shade.record_pick(recorder, &inputs, &picked));
+            read(&passes.gpu, &picked)[0]
+        };
+        (passes.texels(&ids), pixels.iter().map(pick).collect())
     }
 
     /// The GPU's depths and motion vectors.

@@ -1,0 +1,42 @@
+//! Which instance is at a pixel. The twin of `shade/identify.wgsl`.
+
+use bytemuck::{Pod, Zeroable};
+use glam::UVec2;
+
+use crate::Shader;
+
+/// The nearest surface at a pixel, blended or not.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
+#[repr(C)]
+pub struct Picked {
+    /// The pixel.
+    pub pixel: UVec2,
+    /// The instance's slot plus one, or 0 if nothing is there.
+    pub owner: u32,
+    /// The instance's id, or 0.
+    pub id: u32,
+    /// Reversed Z.
+    pub depth: f32,
+    /// Unused.
+    pub padding: u32,
+}
+
+impl Shader<'_> {
+    /// What is at each pixel.
+    pub fn identify(&self) -> Vec<Picked> {
+        self.each_pixel(|pixel, layers, solid| {
+            let nothing = Picked { pixel: pixel.as_uvec2(), ..Picked::default() };
+            let seen = layers.first().copied().unwrap_or(solid);
+            if seen.depth == 0.0 {
+                return nothing;
+            }
+            let owner = self.labels[seen.label() as usize].owner;
+            Picked {
+                owner,
+                id: self.scene.looks[owner as usize - 1].id,
+                depth: seen.depth,
+                ..nothing
+            }
+        })
+    }
+}
