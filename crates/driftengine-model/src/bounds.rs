@@ -1,8 +1,8 @@
 //! The extent of a model.
 
-use glam::{BVec3, DAffine3, DVec3, Vec3};
+use glam::{Affine3A, BVec3, DAffine3, DVec3, Vec3};
 
-use crate::{MAX_COORDINATE, Mesh, Model, is_drawable};
+use crate::{MAX_COORDINATE, Mesh, Model, MorphTarget, Pose, PosedInstance, is_drawable};
 
 /// How many vertices instancing may add before boxes stand in for meshes.
 const TIGHT_VERTEX_BUDGET: u64 = 20_000_000;
@@ -42,24 +42,68 @@ impl Bounds {
     }
 }
 
-pub(crate) fn of_model(model: &Model) -> Option<Bounds> {
-    let mut points: Vec<_> = model.meshes.iter().map(|entry| drawn_points(&entry.mesh)).collect();
-    let stored: u64 = points.iter().map(|points| points.len() as u64).sum();
-    let placed: u64 = model.placements().map(|copy| points[copy.mesh].len() as u64).sum();
-    if placed > stored + TIGHT_VERTEX_BUDGET {
-        points = points.iter().map(|points| box_corners(points)).collect();
-    }
-    model
-        .placements()
+pub(crate) fn of_pose(model: &Model, pose: &Pose) -> Option<Bounds> {
+    let meshes: Vec<_> = model.meshes.iter().map(|entry| &entry.mesh).collect();
+    let copies = || pose.instances.iter().filter(|copy| copy.mesh < meshes.len());
+    let work = |mesh: &Mesh| (mesh.positions.len() * (1 + mesh.morph_targets.len())) as u64;
+    let stored: u64 = meshes.iter().map(|mesh| work(mesh)).sum();
+    let placed: u64 = copies().map(|copy| work(meshes[copy.mesh])).sum();
+    let points: Vec<_> = meshes.iter().map(|mesh| drawn_points(mesh, &mesh.positions)).collect();
+    let boxes: Option<Vec<_>> = (placed > stored + TIGHT_VERTEX_BUDGET)
+        .then(|| meshes.iter().zip(&points).map(|(mesh, at)| MeshBox::new(mesh, at)).collect());
+    let around = |copy: &PosedInstance| match &boxes {
+        Some(boxes) => boxes[copy.mesh].as_ref()?.posed(copy),
+        None if copy.joints.is_empty() && copy.morph_weights.is_empty() => {
+            Bounds::around(&points[copy.mesh], copy.transform)
+        }
+        None => {
+            let mesh = meshes[copy.mesh];
+            let positions = mesh.posed_positions(&copy.joints, &copy.morph_weights);
+            Bounds::around(&drawn_points(mesh, &positions), copy.transform)
+        }
+    };
+    copies()
         .filter(|copy| copy.transform.is_finite())
-        .filter_map(|copy| Bounds::around(&points[copy.mesh], copy.transform))
+        .filter_map(around)
         .filter(Bounds::is_drawable)
         .reduce(Bounds::union)
 }
 
-/// The vertices of the triangles whose corners are all drawable.
-fn drawn_points(mesh: &Mesh) -> Vec<Vec3> {
-    let drawable: Vec<bool> = mesh.positions.iter().map(|&point| is_drawable(point)).collect();
+/// What bounds a mesh in any pose, without its vertices.
+struct MeshBox {
+    rest: Bounds,
+    /// For each morph target, its largest delta along each axis.
+    reaches: Vec<DVec3>,
+}
+
+impl MeshBox {
+    fn new(mesh: &Mesh, points: &[Vec3]) -> Option<Self> {
+        let reach = |target: &MorphTarget| {
+            let deltas = target.positions.iter().filter(|&&delta| is_drawable(delta));
+            deltas.fold(Vec3::ZERO, |reach, delta| reach.max(delta.abs())).as_dvec3()
+        };
+        let rest = Bounds::around(points, DAffine3::IDENTITY)?;
+        Some(Self { rest, reaches: mesh.morph_targets.iter().map(reach).collect() })
+    }
+
+    /// A skinned vertex lies between the places that its joints take it to, or stays where it is.
+    fn posed(&self, copy: &PosedInstance) -> Option<Bounds> {
+        let reaches = self.reaches.iter().zip(&copy.morph_weights);
+        let growth: DVec3 = reaches.map(|(&reach, weight)| reach * f64::from(weight.abs())).sum();
+        let (min, max) = (self.rest.min - growth, self.rest.max + growth);
+        let high = |corner: usize| BVec3::new(corner & 1 != 0, corner & 2 != 0, corner & 4 != 0);
+        let corners: [Vec3; 8] =
+            std::array::from_fn(|at| DVec3::select(high(at), max, min).as_vec3());
+        (copy.joints.iter().chain([&Affine3A::IDENTITY]))
+            .map(|joint| corners.map(|corner| joint.transform_point3(corner)))
+            .filter_map(|corners| Bounds::around(&corners, copy.transform))
+            .reduce(Bounds::union)
+    }
+}
+
+/// The `positions` of the triangles whose corners are all drawable.
+fn drawn_points(mesh: &Mesh, positions: &[Vec3]) -> Vec<Vec3> {
+    let drawable: Vec<bool> = positions.iter().map(|&point| is_drawable(point)).collect();
     let mut used = vec![false; drawable.len()];
     for triangle in mesh.indices.chunks_exact(3) {
         if triangle.iter().all(|&index| drawable.get(index as usize) == Some(&true)) {
@@ -68,13 +112,5 @@ fn drawn_points(mesh: &Mesh) -> Vec<Vec3> {
             }
         }
     }
-    mesh.positions.iter().zip(used).filter_map(|(&point, used)| used.then_some(point)).collect()
-}
-
-fn box_corners(points: &[Vec3]) -> Vec<Vec3> {
-    let Some(Bounds { min, max }) = Bounds::around(points, DAffine3::IDENTITY) else {
-        return Vec::new();
-    };
-    let high = |corner: u8| BVec3::new(corner & 1 != 0, corner & 2 != 0, corner & 4 != 0);
-    (0..8).map(|corner| DVec3::select(high(corner), max, min).as_vec3()).collect()
+    positions.iter().zip(used).filter_map(|(&point, used)| used.then_some(point)).collect()
 }

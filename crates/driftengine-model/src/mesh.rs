@@ -2,6 +2,8 @@
 
 use glam::{Vec2, Vec3, Vec4};
 
+use crate::MorphTarget;
+
 /// The largest coordinate that is drawn. Beyond it, squared lengths overflow an `f32`.
 pub const MAX_COORDINATE: f32 = 1e18;
 
@@ -29,6 +31,9 @@ pub fn is_drawable(position: Vec3) -> bool {
 /// | `grain` | vertex | 0 |
 /// | `relief` | vertex | 0 |
 /// | `channels` | vertex | `(0, 1, 1)` |
+/// | `joints`, `weights` | vertex | not skinned |
+/// | `morph_targets` | vertex, in each target | none |
+/// | `dynamic` | mesh | static |
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Mesh {
     /// One for each vertex.
@@ -63,6 +68,15 @@ pub struct Mesh {
     pub relief: Option<Vec<f32>>,
     /// Sway in the wind, the share of sunlight received, and opacity.
     pub channels: Option<Vec<Vec3>>,
+    /// The four joints that move each vertex. A mesh has both these and `weights`, or neither.
+    pub joints: Option<Vec<[u16; 4]>>,
+    /// How much each of those joints counts: finite and not negative. Their users divide them by
+    /// their sum, and a vertex whose weights are all zero is not skinned.
+    pub weights: Option<Vec<Vec4>>,
+    /// Shapes that each instance blends in by its own weights, before skinning.
+    pub morph_targets: Vec<MorphTarget>,
+    /// Whether its positions and normals will be rewritten. If so, it has no joints or targets.
+    pub dynamic: bool,
 }
 
 /// Why a mesh is not well formed.
@@ -95,6 +109,32 @@ pub enum MeshError {
         /// The number of positions.
         vertices: usize,
     },
+    /// A morph target does not have one delta for each vertex.
+    #[error(
+        "`morph_targets[{target}].{array}` has length {length}, but should have length {expected}"
+    )]
+    TargetLength {
+        /// The target's index.
+        target: usize,
+        /// The name of its field.
+        array: &'static str,
+        /// That field's length.
+        length: usize,
+        /// The number of positions.
+        expected: usize,
+    },
+    /// There are joints with no weights, or weights with no joints.
+    #[error("it should have both `joints` and `weights`, or neither")]
+    HalfSkinned,
+    /// A joint's weight is negative or not finite.
+    #[error("the `weights` of vertex {vertex} should be finite and not negative")]
+    Weight {
+        /// The first vertex at fault.
+        vertex: usize,
+    },
+    /// A dynamic mesh has joints or morph targets.
+    #[error("a dynamic mesh cannot have joints or morph targets")]
+    DynamicAndDeformed,
 }
 
 impl Mesh {
@@ -114,7 +154,7 @@ impl Mesh {
         usize::from(highest.unwrap_or(0)) + 1
     }
 
-    /// Checks the arrays' lengths and the indices' range.
+    /// Checks the arrays' lengths, the indices' range, and the joints and morph targets.
     ///
     /// Degenerate triangles and positions that fail [`is_drawable`] are valid: scans are full of
     /// them, and the baker drops and counts them.
@@ -136,6 +176,7 @@ impl Mesh {
         check_length("grain", &self.grain, vertices)?;
         check_length("relief", &self.relief, vertices)?;
         check_length("channels", &self.channels, vertices)?;
+        self.validate_deformation()?;
         match self.indices.iter().position(|&index| index as usize >= vertices) {
             Some(at) => Err(MeshError::IndexOutOfRange {
                 triangle: at / 3,
@@ -144,6 +185,29 @@ impl Mesh {
             }),
             None => Ok(()),
         }
+    }
+
+    fn validate_deformation(&self) -> Result<(), MeshError> {
+        let expected = self.positions.len();
+        check_length("joints", &self.joints, expected)?;
+        check_length("weights", &self.weights, expected)?;
+        if self.joints.is_some() != self.weights.is_some() {
+            return Err(MeshError::HalfSkinned);
+        }
+        if self.dynamic && (self.joints.is_some() || !self.morph_targets.is_empty()) {
+            return Err(MeshError::DynamicAndDeformed);
+        }
+        for (target, MorphTarget { positions, normals }) in self.morph_targets.iter().enumerate() {
+            for (array, deltas) in [("positions", Some(positions)), ("normals", normals.as_ref())] {
+                if let Some(length) = deltas.map(Vec::len).filter(|&length| length != expected) {
+                    return Err(MeshError::TargetLength { target, array, length, expected });
+                }
+            }
+        }
+        let is_bad =
+            |weights: &Vec4| !weights.element_sum().is_finite() || weights.min_element() < 0.0;
+        let bad = self.weights.iter().flatten().position(is_bad);
+        bad.map_or(Ok(()), |vertex| Err(MeshError::Weight { vertex }))
     }
 }
 

@@ -3,9 +3,10 @@
 use glam::DAffine3;
 
 use crate::node::world_transforms;
+use crate::pose::Moment;
 use crate::{
-    Bounds, Camera, Image, ImageError, Light, LightError, Material, Mesh, MeshError, Node,
-    PlacedCamera, PlacedLight,
+    Animation, Bounds, Camera, ChannelError, Image, ImageError, Light, LightError, Material, Mesh,
+    MeshError, Node, PlacedCamera, PlacedLight, Pose, PosedInstance, Skin,
 };
 
 /// Meshes, materials, lights and cameras, and the nodes that place them. Every node is in the scene.
@@ -25,6 +26,10 @@ pub struct Model {
     pub cameras: Vec<Camera>,
     /// Each shines once for each node that holds it.
     pub lights: Vec<Light>,
+    /// Shared by all nodes.
+    pub skins: Vec<Skin>,
+    /// In the file's order.
+    pub animations: Vec<Animation>,
 }
 
 /// A mesh with its name and its materials.
@@ -45,7 +50,7 @@ pub struct Placement {
     pub node: usize,
     /// An index into [`Model::meshes`].
     pub mesh: usize,
-    /// From the mesh to the world.
+    /// From the mesh to the world, as [`PosedInstance::transform`] is at rest.
     pub transform: DAffine3,
 }
 
@@ -90,7 +95,7 @@ pub enum ModelError {
     /// An index names something that does not exist.
     #[error("{owner} {owner_index} refers to {target} {target_index}, which does not exist")]
     Dangling {
-        /// What holds the index: `mesh`, `material` or `node`.
+        /// What holds the index: `mesh`, `material`, `node`, `skin` or `animation`.
         owner: &'static str,
         /// Which one.
         owner_index: usize,
@@ -98,6 +103,36 @@ pub enum ModelError {
         target: &'static str,
         /// The index.
         target_index: usize,
+    },
+    /// A skin does not have one inverse bind for each joint.
+    #[error("skin {skin}: `inverse_binds` has length {length}, but should have length {expected}")]
+    InverseBinds {
+        /// The skin's index.
+        skin: usize,
+        /// How many it has.
+        length: usize,
+        /// The number of joints.
+        expected: usize,
+    },
+    /// A node's mesh uses a joint that its skin lacks.
+    #[error("node {node}: its mesh uses joint {joint}, but its skin has {joints} joints")]
+    JointOutOfRange {
+        /// The node's index.
+        node: usize,
+        /// The highest joint that the mesh uses.
+        joint: usize,
+        /// How many the skin has.
+        joints: usize,
+    },
+    /// An animation's channel is not well formed.
+    #[error("animation {animation}, channel {channel}: {cause}")]
+    Channel {
+        /// The animation's index.
+        animation: usize,
+        /// The channel's index within it.
+        channel: usize,
+        /// What is wrong with it.
+        cause: ChannelError,
     },
     /// Following a node's parents never reaches a root.
     #[error("the ancestors of node {node} form a cycle")]
@@ -119,49 +154,61 @@ impl Model {
         }
     }
 
-    /// Every copy of every mesh, in node order.
+    /// The model with an animation, by its index, at a time in seconds. `None`, or an animation
+    /// that does not exist, gives the rest pose.
+    ///
+    /// Time does not wrap: to loop, take its remainder by [`Animation::duration`].
+    ///
+    /// ```
+    /// let model = driftengine_model::shapes::character(1000);
+    /// let walker = &model.pose(Some((0, 0.25))).instances[0];
+    /// let mesh = model.meshes[walker.mesh].mesh.posed(&walker.joints, &walker.morph_weights);
+    /// assert_eq!((walker.joints.len(), mesh.joint_count()), (17, 0));
+    /// ```
+    pub fn pose(&self, animation: Option<(usize, f64)>) -> Pose {
+        let moment = Moment::new(self, animation);
+        let instances = moment.instances().collect();
+        Pose { instances, cameras: moment.cameras(), lights: moment.lights() }
+    }
+
+    /// Every copy of every mesh at rest, in node order. A skinned or morphed one also needs the
+    /// joints and weights that [`Model::pose`] gives.
     pub fn instances(&self) -> Vec<Placement> {
-        self.placements().collect()
+        let place =
+            |PosedInstance { node, mesh, transform, .. }| Placement { node, mesh, transform };
+        Moment::new(self, None).instances().map(place).collect()
     }
 
     /// The cameras that nodes hold, in the order of [`Model::cameras`]. A camera comes once for
     /// each node that holds it.
     pub fn placed_cameras(&self) -> Vec<PlacedCamera> {
-        let mut placed: Vec<_> = self
-            .placed_nodes()
-            .filter_map(|(index, node, transform)| {
-                let camera = node.camera?;
-                let projection = self.cameras.get(camera)?.projection;
-                Some(PlacedCamera { node: index, camera, projection, transform })
-            })
-            .collect();
-        placed.sort_by_key(|placed| placed.camera);
-        placed
+        Moment::new(self, None).cameras()
     }
 
     /// The lights that nodes hold, in node order.
     pub fn placed_lights(&self) -> Vec<PlacedLight> {
-        self.placed_nodes()
-            .filter_map(|(index, node, transform)| {
-                let light = *self.lights.get(node.light?)?;
-                light.validate().is_ok().then_some(PlacedLight { node: index, light, transform })
-            })
-            .collect()
+        Moment::new(self, None).lights()
     }
 
-    /// The box around what is drawn, or `None` if nothing is.
+    /// The box around what is drawn at rest, skinned and morphed, or `None` if nothing is.
     ///
     /// It ignores unused vertices, triangles with a corner that fails
     /// [`is_drawable`](crate::is_drawable), and instances that are not finite or lie beyond
     /// [`MAX_COORDINATE`](crate::MAX_COORDINATE). It is tight unless instancing adds tens of
     /// millions of vertices. Then each instance counts as its mesh's box, which is conservative.
     pub fn bounds(&self) -> Option<Bounds> {
-        crate::bounds::of_model(self)
+        self.bounds_of(&self.pose(None))
+    }
+
+    /// As [`Model::bounds`], for any pose of this model.
+    pub fn bounds_of(&self, pose: &Pose) -> Option<Bounds> {
+        crate::bounds::of_pose(self, pose)
     }
 
     /// The number of triangles, instances included.
     pub fn triangles(&self) -> u64 {
-        self.placed_nodes()
+        Moment::new(self, None)
+            .nodes()
             .filter_map(|(_, node, _)| {
                 let mesh = &self.meshes.get(node.mesh?)?.mesh;
                 Some(mesh.triangle_count() as u64 * node.copies().len() as u64)
@@ -169,7 +216,7 @@ impl Model {
             .sum()
     }
 
-    /// Checks every mesh, image, light and index, and that the nodes form trees.
+    /// Checks every mesh, image, light, skin, animation and index, and that the nodes form trees.
     pub fn validate(&self) -> Result<(), ModelError> {
         for (index, entry) in self.meshes.iter().enumerate() {
             entry.mesh.validate().map_err(|cause| ModelError::Mesh { mesh: index, cause })?;
@@ -198,30 +245,57 @@ impl Model {
             check_index(("node", index), "mesh", node.mesh, self.meshes.len())?;
             check_index(("node", index), "camera", node.camera, self.cameras.len())?;
             check_index(("node", index), "light", node.light, self.lights.len())?;
+            check_index(("node", index), "skin", node.skin, self.skins.len())?;
         }
-        match world_transforms(&self.nodes).iter().position(Option::is_none) {
+        self.validate_skins()?;
+        self.validate_animations()?;
+        match world_transforms(&self.nodes, |_| DAffine3::IDENTITY).iter().position(Option::is_none)
+        {
             Some(node) => Err(ModelError::Cycle { node }),
             None => Ok(()),
         }
     }
 
-    pub(crate) fn placements(&self) -> impl Iterator<Item = Placement> {
-        self.placed_nodes()
-            .filter_map(|(index, node, world)| {
-                let mesh = node.mesh.filter(|&mesh| mesh < self.meshes.len())?;
-                let place = move |&copy: &DAffine3| Placement {
+    /// The nodes' indices must be in range.
+    fn validate_skins(&self) -> Result<(), ModelError> {
+        for (index, skin) in self.skins.iter().enumerate() {
+            let (length, expected) = (skin.inverse_binds.len(), skin.joints.len());
+            if length != expected {
+                return Err(ModelError::InverseBinds { skin: index, length, expected });
+            }
+            for &joint in &skin.joints {
+                check_index(("skin", index), "node", Some(joint), self.nodes.len())?;
+            }
+        }
+        let needed: Vec<_> = self.meshes.iter().map(|entry| entry.mesh.joint_count()).collect();
+        for (index, node) in self.nodes.iter().enumerate() {
+            let Some((mesh, skin)) = node.mesh.zip(node.skin) else { continue };
+            let joints = self.skins[skin].joints.len();
+            if needed[mesh] > joints {
+                return Err(ModelError::JointOutOfRange {
                     node: index,
-                    mesh,
-                    transform: world * copy,
-                };
-                Some(node.copies().iter().map(place))
-            })
-            .flatten()
+                    joint: needed[mesh] - 1,
+                    joints,
+                });
+            }
+        }
+        Ok(())
     }
 
-    fn placed_nodes(&self) -> impl Iterator<Item = (usize, &Node, DAffine3)> {
-        let nodes = self.nodes.iter().zip(world_transforms(&self.nodes));
-        nodes.enumerate().filter_map(|(index, (node, world))| Some((index, node, world?)))
+    fn validate_animations(&self) -> Result<(), ModelError> {
+        for (animation, Animation { channels, .. }) in self.animations.iter().enumerate() {
+            for (index, channel) in channels.iter().enumerate() {
+                check_index(
+                    ("animation", animation),
+                    "node",
+                    Some(channel.node),
+                    self.nodes.len(),
+                )?;
+                let fault = |cause| ModelError::Channel { animation, channel: index, cause };
+                channel.validate().map_err(fault)?;
+            }
+        }
+        Ok(())
     }
 }
 

@@ -1,7 +1,9 @@
 //! Generated meshes for demos and tests.
 //!
-//! All are centred on the origin and hold only positions and indices. Triangles that meet share
-//! their vertices, and the closed shapes face outwards.
+//! All but [`character`] are centred on the origin and hold only positions and indices. Triangles
+//! that meet share their vertices, and the closed shapes face outwards.
+
+mod character;
 
 use std::collections::HashMap;
 use std::f64::consts::TAU;
@@ -9,6 +11,7 @@ use std::f64::consts::TAU;
 use glam::{DVec3, Vec2, Vec3};
 
 use crate::Mesh;
+pub use character::character;
 
 /// A box with edges of the lengths in `size`: 8 vertices and 12 triangles.
 pub fn cuboid(size: Vec3) -> Mesh {

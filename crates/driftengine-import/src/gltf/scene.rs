@@ -73,7 +73,16 @@ fn node(data: &Data, node: &schema::Node, parent: Option<usize>) -> Result<Node,
     };
     let schema::Node { mesh, camera, .. } = *node;
     let light = node.extensions.lights.light;
-    Ok(Node { name: node.name.clone(), parent, transform, mesh, camera, light, instances })
+    Ok(Node {
+        name: node.name.clone(),
+        parent,
+        transform,
+        mesh,
+        camera,
+        light,
+        instances,
+        ..Node::default()
+    })
 }
 
 fn compose(
