@@ -92,12 +92,16 @@ fn cluster_four_details(cluster: ClusterRef, bit: ptr<function, u32>, mask: u32,
     return values;
 }
 
+fn cluster_details_bit(cluster: ClusterRef) -> u32 {
+    let tangents = select(0u, cluster_vertices(cluster.header), cluster_has(cluster, HAS_TANGENTS));
+    return cluster_tangent_bit(cluster, tangents);
+}
+
 fn cluster_details(cluster: ClusterRef, vertex: u32) -> VertexDetails {
     if !cluster_has(cluster, HAS_DETAILS) {
         return VertexDetails(NO_GLOW, NO_FINISH, NO_CHANNELS.xyz);
     }
-    let tangents = select(0u, cluster_vertices(cluster.header), cluster_has(cluster, HAS_TANGENTS));
-    let start = cluster_tangent_bit(cluster, tangents);
+    let start = cluster_details_bit(cluster);
     let mask = cluster_bits(cluster, start) & ((1u << DETAIL_COUNT) - 1u);
     var bit = start + DETAIL_COUNT + vertex * countOneBits(mask) * DETAIL_BITS;
     let glow = cluster_four_details(cluster, &bit, mask, NO_GLOW);

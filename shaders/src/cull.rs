@@ -2,7 +2,8 @@
 
 use crate::{INDIRECT, Program, depth::PYRAMID};
 
-pub(crate) const DECODE: &str = concat!(wgsl!("cluster/decode"), wgsl!("cluster/attributes"));
+pub(crate) const DECODE: &str =
+    concat!(wgsl!("cluster/decode"), wgsl!("cluster/attributes"), wgsl!("cluster/deform"));
 pub(crate) const VIEW: &str = concat!(wgsl!("cull/view"), wgsl!("cull/one_view"));
 pub(crate) const VIEWS: &str = concat!(wgsl!("cull/view"), wgsl!("cull/many_views"));
 pub(crate) const INSTANCE: &str = wgsl!("cull/instance");

@@ -87,7 +87,7 @@ impl ClusterRef<'_> {
         VertexDetails { glow: parts[0], finish: parts[1], channels: parts[2].truncate() }
     }
 
-    fn has(&self, flag: u32) -> bool {
+    pub(crate) fn has(&self, flag: u32) -> bool {
         self.header.format & flag != 0
     }
 

@@ -2,9 +2,9 @@
 
 use std::sync::LazyLock;
 
-use glam::{Vec2, Vec2Swizzles, Vec3, Vec3Swizzles, Vec4};
+use glam::{IVec3, Vec2, Vec2Swizzles, Vec3, Vec3Swizzles, Vec4};
 
-use crate::layout::{NORMAL_BITS, TANGENT_GIVEN, TANGENT_MIRRORED};
+use crate::layout::{Block, NORMAL_BITS, NORMAL_DELTA_STEP, NORMAL_GIVEN, TANGENT_GIVEN, TANGENT_MIRRORED};
 
 pub(crate) const COLOR_BITS: u32 = 32;
 pub(crate) const WHITE: u32 = u32::MAX;
@@ -31,6 +31,34 @@ pub(crate) fn decode_normal(bits: u32) -> Vec3 {
 /// Swaps the octahedron's lower half with the corners of the square.
 fn fold(flat: Vec2) -> Vec2 {
     (1.0 - flat.yx().abs()).copysign(flat)
+}
+
+/// Packs a dynamic vertex's normal. One that is zero or not finite is left to the cluster.
+pub(crate) fn encode_given_normal(normal: Vec3) -> u32 {
+    given_normal(normal).map_or(0, |normal| encode_normal(normal) | NORMAL_GIVEN)
+}
+
+/// The caller's normal at a safe length, unless it has no direction.
+pub(crate) fn given_normal(normal: Vec3) -> Option<Vec3> {
+    let largest = normal.abs().max_element();
+    (normal.is_finite() && largest > 0.0).then(|| normal / largest)
+}
+
+/// Packs a change to a unit normal, clamped to about ±2. NaN becomes 0.
+pub(crate) fn encode_normal_delta(delta: Vec3) -> u32 {
+    let steps = (delta / NORMAL_DELTA_STEP).round().as_ivec3();
+    let fields = steps.clamp(IVec3::splat(-512), IVec3::splat(511)).as_uvec3() & 0x3ff;
+    fields.x | fields.y << 10 | fields.z << 20
+}
+
+pub(crate) fn decode_normal_delta(bits: u32) -> Vec3 {
+    let steps: IVec3 = (IVec3::splat(bits as i32) << IVec3::new(22, 12, 2)) >> 22;
+    steps.as_vec3() * NORMAL_DELTA_STEP
+}
+
+/// A block of a table: a position or its change, and a packed normal or its change.
+pub(crate) fn vector_block(vector: Vec3, normal: u32) -> Block {
+    [vector.x.to_bits(), vector.y.to_bits(), vector.z.to_bits(), normal]
 }
 
 /// Packs a tangent of any length. One that is zero or not finite is left to be derived.

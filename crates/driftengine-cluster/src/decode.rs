@@ -71,6 +71,8 @@ impl Group {
 pub struct ClusterRef<'a> {
     /// The record.
     pub header: Cluster,
+    /// All that addresses count from.
+    pub(crate) pool: &'a [Block],
     /// From the record up to the data.
     pub(crate) before: &'a [Block],
     words: &'a [u32],
@@ -80,13 +82,13 @@ impl<'a> ClusterRef<'a> {
     /// The cluster whose record is at `address` in a page, or in the whole pool.
     ///
     /// # Panics
-    /// If the record or the start of its data lies outside `blocks`.
-    pub fn new(blocks: &'a [Block], address: u32) -> Self {
-        let blocks = &blocks[address as usize..];
+    /// If the record or the start of its data lies outside `pool`.
+    pub fn new(pool: &'a [Block], address: u32) -> Self {
+        let blocks = &pool[address as usize..];
         let record = bytemuck::cast_slice(&blocks[..CLUSTER_BLOCKS as usize]);
         let header: Cluster = bytemuck::pod_read_unaligned(record);
         let (before, data) = blocks.split_at(header.data as usize);
-        Self { header, before, words: data.as_flattened() }
+        Self { header, pool, before, words: data.as_flattened() }
     }
 
     /// A triangle's three vertex numbers.

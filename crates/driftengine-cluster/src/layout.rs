@@ -32,6 +32,9 @@ pub const HAS_SECOND_UVS: u32 = 1 << 17;
 pub const HAS_TANGENTS: u32 = 1 << 18;
 /// Set in [`Cluster::format`] when vertices have any of the [details](crate::VertexDetails).
 pub const HAS_DETAILS: u32 = 1 << 19;
+/// Set in [`Cluster::format`] when vertices have rows in their mesh's
+/// [tables](crate::Deformation::tables).
+pub const HAS_ROWS: u32 = 1 << 20;
 /// The width of a tangent.
 pub const TANGENT_BITS: u32 = 2 * NORMAL_BITS + 2;
 /// Set in a tangent that has a direction. Any other is left for shading to derive.
@@ -42,6 +45,16 @@ pub const TANGENT_MIRRORED: u32 = 2 * TANGENT_GIVEN;
 pub const DETAIL_COUNT: u32 = 11;
 /// The width of each: a half-precision float.
 pub const DETAIL_BITS: u32 = 16;
+/// Which of the details is the sway.
+pub const SWAY_DETAIL: u32 = 8;
+/// The blocks that a joint takes in a pose record: the rows of its matrix.
+pub const JOINT_BLOCKS: u32 = 3;
+/// What a [`Skin`]'s weights add up to.
+pub const FULL_WEIGHT: u32 = 65_535;
+/// Set in a dynamic vertex's normal when it replaces the cluster's.
+pub const NORMAL_GIVEN: u32 = 1 << (2 * NORMAL_BITS);
+/// The unit of a morph target's change of normal.
+pub const NORMAL_DELTA_STEP: f32 = 1.0 / 256.0;
 /// [`Cluster::finer_group`] of a cluster of source triangles.
 pub const NO_GROUP: u32 = u32::MAX;
 
@@ -59,8 +72,10 @@ pub const NO_GROUP: u32 = u32::MAX;
 /// | a mask, if any details | 11 | which numbers are stored, in the order of their struct |
 /// | details, if any | 16 for each in the mask | half-precision floats |
 /// | each set of UVs, if any | its two widths | u and v, in steps from its [`UvBox::origin`] |
+/// | rows, if any | [`RowBox::width`] | counted from [`RowBox::first`] |
 ///
 /// Each set's [`UvBox`] takes a block just before the data, the first set's nearest to it.
+/// The [`RowBox`] takes the block before those.
 #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
 #[repr(C)]
 pub struct Cluster {
@@ -68,6 +83,7 @@ pub struct Cluster {
     pub origin: IVec3,
     /// Bits 0–14: the widths of x, y and z, five bits each. Bit 15: [`HAS_COLORS`].
     /// Bits 16–19: [`HAS_FIRST_UVS`], [`HAS_SECOND_UVS`], [`HAS_TANGENTS`] and [`HAS_DETAILS`].
+    /// Bit 20: [`HAS_ROWS`].
     /// Bits 23–30: the grid step, a power of two, where an `f32` keeps its exponent.
     pub format: u32,
     /// Bits 0–7: triangles. Bits 8–15: vertices. Bits 16–31: the material slot.
@@ -97,6 +113,63 @@ pub struct UvBox {
     pub format: u32,
     /// The bit of the cluster's data where the set starts.
     pub start: u32,
+}
+
+/// How a cluster stores its vertices' rows.
+///
+/// A skinned mesh's tables start with a [`Skin`] for each row, and go on with the deltas of each
+/// [morph target](ActiveMorph). A dynamic mesh's have a block for each source vertex: its position
+/// as three `f32`, then a normal packed as in a cluster, with [`NORMAL_GIVEN`].
+#[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
+#[repr(C)]
+pub struct RowBox {
+    /// The least row.
+    pub first: u32,
+    /// The bits that a vertex takes, at most 31.
+    pub width: u32,
+    /// The bit of the cluster's data where the rows start.
+    pub start: u32,
+    /// Zero.
+    pub padding: u32,
+}
+
+/// The joints that move a vertex.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Pod, Zeroable)]
+#[repr(C)]
+pub struct Skin {
+    /// By falling weight.
+    pub joints: [u16; 4],
+    /// They add up to [`FULL_WEIGHT`], or to zero for a vertex that stays still.
+    pub weights: [u16; 4],
+}
+
+/// The start of a pose record. The joints follow it, and then the [`ActiveMorph`]s.
+#[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
+#[repr(C)]
+pub struct PoseHeader {
+    /// The address of the mesh's tables.
+    pub tables: u32,
+    /// How many joints follow: none if they are all at rest.
+    pub joints: u32,
+    /// How many morph targets follow.
+    pub morphs: u32,
+    /// 1 if the tables hold the vertices themselves, and otherwise 0.
+    pub is_dynamic: u32,
+}
+
+/// A morph target whose weight is not zero.
+#[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
+#[repr(C)]
+pub struct ActiveMorph {
+    /// The address of a block for each of its rows: the change of position as three `f32`, then
+    /// that of the normal as three signed 10-bit multiples of [`NORMAL_DELTA_STEP`].
+    pub deltas: u32,
+    /// The first row that it changes.
+    pub first_row: u32,
+    /// How many rows it spans.
+    pub rows: u32,
+    /// What its deltas are multiplied by.
+    pub weight: f32,
 }
 
 /// Clusters that were simplified together, and so enter and leave the cut together.

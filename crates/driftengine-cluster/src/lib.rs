@@ -30,12 +30,16 @@ mod attributes;
 mod bake;
 mod codec;
 mod decode;
+mod deform;
 pub mod layout;
 mod packed;
 mod pool;
+mod pose;
 
 pub use attributes::VertexDetails;
 pub use bake::BakeError;
 pub use decode::ClusterRef;
+pub use deform::PosedVertex;
 pub use packed::{Bounds, ClusterMesh};
 pub use pool::{Pool, PoolFull, PooledMesh};
+pub use pose::{Deformation, PoseError, PosedBounds};

@@ -2,8 +2,8 @@
 
 use glam::Vec3;
 
-use crate::ClusterRef;
 use crate::layout::{Block, Group};
+use crate::{ClusterRef, Deformation};
 
 /// A mesh as clusters in pages, ready for the GPU.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -14,6 +14,7 @@ pub struct ClusterMesh {
     pub(crate) pages: Vec<Vec<Block>>,
     pub(crate) material_slots: u32,
     pub(crate) has_details: bool,
+    pub(crate) deformation: Option<Deformation>,
     pub(crate) triangles: u64,
     pub(crate) dropped_triangles: u64,
 }
@@ -75,6 +76,11 @@ impl ClusterMesh {
     /// Whether any vertex has [details](ClusterRef::details) other than the defaults.
     pub fn has_details(&self) -> bool {
         self.has_details
+    }
+
+    /// How it can move, if it has joints, morph targets or sway, or is dynamic.
+    pub fn deformation(&self) -> Option<&Deformation> {
+        self.deformation.as_ref()
     }
 
     /// The source triangles that were kept.

@@ -22,12 +22,6 @@ const NEAR_MEAN: f32 = 0.946;
 const LONG_EDGE: f32 = 1.0 / 16.0;
 const END: u32 = u32::MAX;
 
-/// The caller's normal at a safe length, unless it has no direction.
-pub(super) fn given_normal(normal: Vec3) -> Option<Vec3> {
-    let largest = normal.abs().max_element();
-    (normal.is_finite() && largest > 0.0).then(|| normal / largest)
-}
-
 /// A packed normal for each corner of the source.
 pub(super) fn smooth(source: &Source) -> Vec<u32> {
     let ends = |count: usize| -> Vec<AtomicU32> {

@@ -6,11 +6,11 @@ use rayon::prelude::*;
 
 use super::column::Column;
 use super::grid::Grid;
-use super::normals::{self, given_normal};
+use super::normals;
 use super::patch::{Patch, TASK, Vertex};
 use super::split::{Triangles, split};
 use super::weld::weld;
-use crate::codec::{WHITE, encode_color, encode_normal};
+use crate::codec::{WHITE, encode_color, encode_normal, given_normal};
 
 pub(super) struct Source<'a> {
     pub mesh: &'a Mesh,

@@ -11,3 +11,12 @@ fn the_packed_attributes() {
     assert_constants!(CLUSTERS, TANGENT_BITS, TANGENT_GIVEN, TANGENT_MIRRORED);
     assert_constants!(CLUSTERS, DETAIL_COUNT, DETAIL_BITS);
 }
+
+#[test]
+fn the_pose_record() {
+    assert_layout!(CLUSTERS, RowBox { first, width, start, padding });
+    assert_layout!(CLUSTERS, PoseHeader { tables, joints, morphs, is_dynamic });
+    assert_layout!(CLUSTERS, ActiveMorph { deltas, first_row, rows, weight });
+    assert_constants!(CLUSTERS, HAS_ROWS, JOINT_BLOCKS, FULL_WEIGHT, SWAY_DETAIL);
+    assert_constants!(CLUSTERS, NORMAL_GIVEN, NORMAL_DELTA_STEP);
+}
