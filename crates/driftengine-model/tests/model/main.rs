@@ -2,6 +2,7 @@
 
 mod look;
 mod mesh;
+mod pose;
 mod scene;
 mod shapes;
 

@@ -36,6 +36,22 @@ fn a_sphere_is_closed_and_round() {
     assert!((volume(&mesh) - 4.0 / 3.0 * std::f32::consts::PI).abs() < 0.02);
 }
 
+#[test]
+fn a_character_is_closed_stands_and_walks_in_a_loop() {
+    for triangles in [0, 10_000, 50_000] {
+        let model = shapes::character(triangles);
+        let (mesh, bounds) = (&model.meshes[0].mesh, model.bounds().unwrap());
+        assert_eq!(model.validate(), Ok(()));
+        assert!(is_closed(mesh) && volume(mesh) > 0.03);
+        let count = mesh.triangle_count() as u32;
+        assert!(count >= 200 && (triangles == 0 || count.abs_diff(triangles) < triangles / 100));
+        assert!(bounds.min.y.abs() < 1e-6 && (bounds.max.y - 1.8).abs() < 0.02);
+        let walking = |time| model.bounds_of(&model.pose(Some((0, time)))).unwrap().size();
+        assert!(walking(0.0).abs_diff_eq(walking(model.animations[0].duration()), 1e-6));
+        assert!(walking(0.25).z > 2.5 * bounds.size().z);
+    }
+}
+
 proptest! {
     #![proptest_config(crate::seeded())]
 
