@@ -42,6 +42,7 @@ impl Layout {
             "VEC2" => 2,
             "VEC3" => 3,
             "VEC4" => 4,
+            "MAT4" => 16,
             _ => 0,
         };
         if !widths.contains(&width) {
@@ -113,7 +114,7 @@ impl<'a> Accessor<'a> {
             let (layout, count) = (Layout::of(accessor, widths)?, accessor.count);
             let base = match accessor.buffer_view {
                 Some(view) => Self::in_view(data, view, accessor.byte_offset, count, layout)?,
-                None => Self { count, bytes: Cow::Borrowed(&[0; 16]), stride: 0, layout },
+                None => Self { count, bytes: Cow::Borrowed(&[0; 64]), stride: 0, layout },
             };
             match &accessor.sparse {
                 Some(sparse) => base.patched(data, sparse),

@@ -1,6 +1,6 @@
 //! A glTF mesh's primitives, merged into one mesh with a slot for each material.
 
-use driftengine_model::{Mesh, ModelMesh};
+use driftengine_model::{Mesh, ModelMesh, MorphTarget};
 use glam::{Vec2, Vec3, Vec4};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
@@ -12,8 +12,14 @@ use super::schema::{Primitive, item};
 use crate::error::Cause;
 use crate::limits::{check_slot, check_vertex_count};
 
-/// A primitive with no material takes the index one past the document's materials.
-pub(super) fn read(data: &Data, index: usize, looks: &[Look]) -> Result<ModelMesh, Cause> {
+/// A primitive with no material takes the index one past the document's materials. Joints
+/// are read only if the mesh is `skinned` by some node.
+pub(super) fn read(
+    data: &Data,
+    index: usize,
+    looks: &[Look],
+    skinned: bool,
+) -> Result<ModelMesh, Cause> {
     let materials = &data.document.materials;
     let source = item(&data.document.meshes, index, "mesh")?;
     let read = |primitive: &Primitive| {
@@ -21,7 +27,7 @@ pub(super) fn read(data: &Data, index: usize, looks: &[Look]) -> Result<ModelMes
             item(materials, material, "material")?;
         }
         let material = primitive.material.unwrap_or(materials.len());
-        let part = primitive::read(data, primitive, &source.weights, &looks[material])?;
+        let part = primitive::read(data, primitive, &looks[material], skinned)?;
         Ok::<_, Cause>((part, material))
     };
     let parts: Vec<_> = source.primitives.par_iter().map(read).collect();
@@ -39,14 +45,14 @@ pub(super) fn read(data: &Data, index: usize, looks: &[Look]) -> Result<ModelMes
             merged.materials.push(material);
             merged.materials.len() - 1
         });
-        append(&mut merged.mesh, part)?;
+        append(data, &mut merged.mesh, part)?;
         slots.resize(merged.mesh.triangle_count(), check_slot(slot)?);
     }
     merged.mesh.material_slots = (merged.materials.len() > 1).then_some(slots);
     Ok(merged)
 }
 
-fn append(mesh: &mut Mesh, part: Mesh) -> Result<(), Cause> {
+fn append(data: &Data, mesh: &mut Mesh, part: Mesh) -> Result<(), Cause> {
     if mesh.positions.is_empty() {
         *mesh = part;
         return Ok(());
@@ -62,7 +68,23 @@ fn append(mesh: &mut Mesh, part: Mesh) -> Result<(), Cause> {
     for (whole, part) in mesh.uvs.iter_mut().zip(part.uvs) {
         append_attribute(whole, part, before, after, Vec2::ZERO);
     }
+    append_attribute(&mut mesh.joints, part.joints, before, after, [0; 4]);
+    append_attribute(&mut mesh.weights, part.weights, before, after, Vec4::ZERO);
     mesh.flat_shaded |= part.flat_shaded;
+
+    let targets = mesh.morph_targets.len().max(part.morph_targets.len());
+    data.budget.spend(targets - mesh.morph_targets.len(), before * primitive::TARGET_BYTES)?;
+    data.budget
+        .spend(targets - part.morph_targets.len(), (after - before) * primitive::TARGET_BYTES)?;
+    mesh.morph_targets.resize_with(targets, MorphTarget::default);
+    let mut parts = part.morph_targets.into_iter();
+    for whole in &mut mesh.morph_targets {
+        let part = parts.next().unwrap_or_default();
+        whole.positions.resize(before, Vec3::ZERO);
+        whole.positions.extend(part.positions);
+        whole.positions.resize(after, Vec3::ZERO);
+        append_attribute(&mut whole.normals, part.normals, before, after, Vec3::ZERO);
+    }
     Ok(())
 }
 

@@ -1,10 +1,12 @@
-//! glTF 2.0 and GLB: the default scene's geometry, materials, lights and cameras.
+//! glTF 2.0 and GLB: the default scene's geometry, materials, lights, cameras and animations.
 
 mod accessor;
+mod animation;
 mod container;
 mod data;
 #[cfg(feature = "draco")]
 mod draco;
+mod influence;
 mod json;
 mod light;
 mod look;
@@ -15,6 +17,7 @@ mod meshopt;
 mod primitive;
 mod scene;
 mod schema;
+mod skin;
 mod support;
 mod texture;
 
@@ -40,9 +43,11 @@ pub(crate) fn read(bytes: &[u8], context: &mut Context) -> Result<Model, Cause> 
 
     let buffers = Buffers::load(&document, binary, context.folder)?;
     let data = Data::new(&document, &buffers, json.len())?;
+    let (nodes, kept) = scene::nodes(&data)?;
     let mut model = Model {
-        nodes: scene::nodes(&data)?,
+        nodes,
         cameras: scene::cameras(&document)?,
+        animations: animation::read(&data, &kept, context)?,
         ..Model::default()
     };
     document.extensions.lights.add_to(&mut model, context)?;
@@ -51,6 +56,7 @@ pub(crate) fn read(bytes: &[u8], context: &mut Context) -> Result<Model, Cause> 
     let mut images = Images::default();
     let looks = look::read(&data, &drawn_materials(&document, &meshes), &mut images, context);
     add_meshes(&mut model, &data, meshes, &looks)?;
+    skin::add_to(&mut model, &data, &kept)?;
     model.materials = looks.iter().map(|look| look.material).collect();
     // Primitives with no material name the one past the file's own.
     if !model.meshes.iter().any(|mesh| mesh.materials.contains(&document.materials.len())) {
@@ -75,7 +81,10 @@ fn add_meshes(
     used: BTreeSet<usize>,
     looks: &[Look],
 ) -> Result<(), Cause> {
-    let meshes: Vec<_> = used.par_iter().map(|&index| mesh::read(data, index, looks)).collect();
+    let skinned: BTreeSet<usize> =
+        model.nodes.iter().filter_map(|node| node.skin.and(node.mesh)).collect();
+    let read = |index: &usize| mesh::read(data, *index, looks, skinned.contains(index));
+    let meshes: Vec<_> = used.par_iter().map(read).collect();
 
     let mut renumbered = vec![None; data.document.meshes.len()];
     for (index, mesh) in used.into_iter().zip(meshes) {

@@ -2,19 +2,22 @@
 
 use std::ops::RangeInclusive;
 
-use driftengine_model::Mesh;
+use driftengine_model::{Mesh, MorphTarget};
 use glam::{Vec2, Vec3, Vec4};
 
 use super::accessor::Accessor;
 use super::data::Data;
+use super::influence::Influences;
 use super::look::Look;
-use super::schema::Primitive;
+use super::schema::{Attributes, Primitive};
 use crate::error::{Cause, malformed};
 use crate::faces;
 use crate::limits::check_vertex_count;
 
 /// The most that a vertex takes: a position, a normal, a colour, a tangent and two UVs.
 const VERTEX_BYTES: usize = 72;
+/// The most that a morph target adds to a vertex: a position and a normal.
+pub(super) const TARGET_BYTES: usize = 24;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Mode {
@@ -42,13 +45,13 @@ impl Mode {
     }
 }
 
-/// The primitive with its morph targets blended by `weights`. It is empty if it has no triangles.
-/// It has UVs and tangents only if `look` needs them.
+/// It is empty if it has no triangles. It has UVs and tangents only if `look` needs them, and
+/// joints only if it is `skinned`.
 pub(super) fn read(
     data: &Data,
     primitive: &Primitive,
-    weights: &[f32],
     look: &Look,
+    skinned: bool,
 ) -> Result<Mesh, Cause> {
     let mode = Mode::of(primitive)?;
     if !mode.has_triangles() {
@@ -65,24 +68,12 @@ pub(super) fn read(
     let attribute = |name: &str, widths| {
         source.attribute(name, widths)?.map(|found| found.with_count(name, count)).transpose()
     };
-    let morphed = |name: &str, base: &Accessor| {
-        let mut values: Vec<Vec3> = gather(base, &vertices).collect();
-        for (target, &weight) in primitive.targets.iter().zip(weights) {
-            if let Some(&index) = target.get(name).filter(|_| weight != 0.0) {
-                let deltas = Accessor::open(data, index, 3..=3)?.with_count(name, count)?;
-                for (value, delta) in values.iter_mut().zip(gather::<3, Vec3>(&deltas, &vertices)) {
-                    *value += delta * weight;
-                }
-            }
-        }
-        Ok::<_, Cause>(values)
-    };
     let (normals, colors) = (attribute("NORMAL", 3..=3)?, attribute("COLOR_0", 3..=4)?);
     let mut mesh = Mesh {
         flat_shaded: normals.is_none(),
-        normals: normals.map(|normals| morphed("NORMAL", &normals)).transpose()?,
+        normals: normals.map(|normals| gather::<3, Vec3>(&normals, &vertices).collect()),
         colors: colors.map(|colors| gather::<4, Vec4>(&colors, &vertices).collect()),
-        ..Mesh::new(morphed("POSITION", &positions)?, indices)
+        ..Mesh::new(gather::<3, Vec3>(&positions, &vertices).collect(), indices)
     };
     for (uvs, set) in mesh.uvs.iter_mut().zip(look.tex_coords) {
         if let Some(set) = set {
@@ -95,11 +86,54 @@ pub(super) fn read(
         && mesh.normals.is_some()
         && let Some(tangents) = attribute("TANGENT", 4..=4)?
     {
-        let signs = gather::<4, Vec4>(&tangents, &vertices).map(|tangent| tangent.w);
-        let directions = morphed("TANGENT", &tangents)?.into_iter();
-        mesh.tangents = Some(directions.zip(signs).map(|(xyz, w)| xyz.extend(w)).collect());
+        mesh.tangents = Some(gather::<4, Vec4>(&tangents, &vertices).collect());
+    }
+
+    let mut influences = None;
+    for set in (0..).take_while(|_| skinned) {
+        let joints = attribute(&format!("JOINTS_{set}"), 4..=4)?;
+        match (joints, attribute(&format!("WEIGHTS_{set}"), 4..=4)?) {
+            (None, None) => break,
+            (Some(joints), Some(weights)) => {
+                data.budget.spend(vertices.len(), Influences::VERTEX_BYTES)?;
+                let all = influences.get_or_insert_with(|| Influences::none(vertices.len()));
+                all.add(&joints, &weights, &vertices)?;
+            }
+            _ => {
+                return Err(malformed!(
+                    "it should have both JOINTS_{set} and WEIGHTS_{set}, or neither"
+                ));
+            }
+        }
+    }
+    (mesh.joints, mesh.weights) = influences.map(|all| (all.joints, all.weights)).unzip();
+
+    data.budget.spend(primitive.targets.len(), vertices.len() * TARGET_BYTES)?;
+    for (at, target) in primitive.targets.iter().enumerate() {
+        let target = morph_target(data, target, count, &vertices, mesh.normals.is_some());
+        mesh.morph_targets
+            .push(target.map_err(|cause| cause.within(format!("morph target {at}")))?);
     }
     Ok(mesh)
+}
+
+/// Targets are in accessors even when the rest of the primitive is in a Draco stream.
+fn morph_target(
+    data: &Data,
+    target: &Attributes,
+    count: usize,
+    vertices: &[u32],
+    has_normals: bool,
+) -> Result<MorphTarget, Cause> {
+    let deltas = |name: &str| {
+        let Some(&index) = target.get(name) else { return Ok(None) };
+        let deltas = Accessor::open(data, index, 3..=3)?.with_count(name, count)?;
+        Ok::<_, Cause>(Some(gather::<3, Vec3>(&deltas, vertices).collect()))
+    };
+    Ok(MorphTarget {
+        positions: deltas("POSITION")?.unwrap_or_else(|| vec![Vec3::ZERO; vertices.len()]),
+        normals: if has_normals { deltas("NORMAL")? } else { None },
+    })
 }
 
 fn gather<const N: usize, T: From<[f32; N]>>(

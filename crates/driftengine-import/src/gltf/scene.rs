@@ -1,6 +1,8 @@
 //! The default scene's nodes, and the cameras.
 
-use driftengine_model::{Camera, Node, Projection};
+use std::collections::BTreeSet;
+
+use driftengine_model::{Camera, Node, Projection, Trs};
 use glam::{DAffine3, DMat4, DQuat, DVec3};
 
 use super::accessor::Accessor;
@@ -8,14 +10,33 @@ use super::data::Data;
 use super::schema::{self, Attributes, Document, item};
 use crate::error::{Cause, malformed};
 
-/// The nodes of the default scene, in the file's order. Meshes and lights keep the file's numbers.
+/// The file's numbers for the model's nodes, in order.
+#[derive(Default)]
+pub(super) struct Kept(Vec<usize>);
+
+impl Kept {
+    pub fn in_model(&self, in_file: usize) -> Option<usize> {
+        self.0.binary_search(&in_file).ok()
+    }
+
+    pub fn in_file(&self, in_model: usize) -> usize {
+        self.0[in_model]
+    }
+}
+
+/// The nodes of the default scene and of its skeletons, in the file's order. Meshes, skins and
+/// lights keep the file's numbers.
 ///
 /// A file with no scene is a library, and all that it holds is shown.
-pub(super) fn nodes(data: &Data) -> Result<Vec<Node>, Cause> {
+pub(super) fn nodes(data: &Data) -> Result<(Vec<Node>, Kept), Cause> {
     let document = data.document;
     if document.scenes.is_empty() && document.nodes.is_empty() {
-        let show = |mesh| Node { mesh: Some(mesh), ..Node::default() };
-        return Ok((0..document.meshes.len()).map(show).collect());
+        let show =
+            |mesh| node(data, &schema::Node { mesh: Some(mesh), ..Default::default() }, None);
+        return Ok((
+            (0..document.meshes.len()).map(show).collect::<Result<_, _>>()?,
+            Kept::default(),
+        ));
     }
     let parents = parents(document)?;
     let roots = (0..parents.len()).filter(|&node| parents[node].is_none()).collect();
@@ -28,13 +49,45 @@ pub(super) fn nodes(data: &Data) -> Result<Vec<Node>, Cause> {
         shown = descendants(document, scene.nodes.clone())?;
     }
 
-    let kept: Vec<usize> = (0..shown.len()).filter(|&node| shown[node]).collect();
+    let in_skeleton = skeletons(document, &shown, &parents)?;
+    let kept = Kept((0..shown.len()).filter(|&node| shown[node] || in_skeleton[node]).collect());
     let read = |&index: &usize| {
-        let parent = parents[index].and_then(|parent| kept.binary_search(&parent).ok());
-        node(data, &document.nodes[index], parent)
-            .map_err(|cause| cause.within(format!("node {index}")))
+        let source = &document.nodes[index];
+        let parent = parents[index].filter(|&parent| shown[parent] || !shown[index]);
+        let parent = parent.and_then(|parent| kept.in_model(parent));
+        match shown[index] {
+            true => {
+                node(data, source, parent).map_err(|cause| cause.within(format!("node {index}")))
+            }
+            false => Ok(frame(source, parent)),
+        }
     };
-    kept.iter().map(read).collect()
+    Ok((kept.0.iter().map(read).collect::<Result<_, _>>()?, kept))
+}
+
+/// For each node, whether it is a joint of a skin that is shown, or above one. Some files leave
+/// their skeletons out of the scene.
+fn skeletons(
+    document: &Document,
+    shown: &[bool],
+    parents: &[Option<usize>],
+) -> Result<Vec<bool>, Cause> {
+    let nodes = document.nodes.iter().zip(shown);
+    let skins: BTreeSet<usize> =
+        nodes.filter_map(|(node, &shown)| node.skin.filter(|_| shown)).collect();
+    let mut reached = vec![false; shown.len()];
+    for skin in skins {
+        for &joint in &item(&document.skins, skin, "skin")?.joints {
+            item(&document.nodes, joint, "node")
+                .map_err(|cause| cause.within(format!("skin {skin}")))?;
+            let mut next = Some(joint);
+            while let Some(node) = next.filter(|&node| !reached[node]) {
+                reached[node] = true;
+                next = parents[node];
+            }
+        }
+    }
+    Ok(reached)
 }
 
 fn parents(document: &Document) -> Result<Vec<Option<usize>>, Cause> {
@@ -63,40 +116,43 @@ fn descendants(document: &Document, mut pending: Vec<usize>) -> Result<Vec<bool>
 }
 
 fn node(data: &Data, node: &schema::Node, parent: Option<usize>) -> Result<Node, Cause> {
-    let transform = match &node.matrix {
-        Some(columns) => DAffine3::from_mat4(DMat4::from_cols_array(columns)),
-        None => compose(node.translation, node.rotation, node.scale),
-    };
     let instances = match &node.extensions.instancing {
         Some(instancing) => instances(data, &instancing.attributes)?,
         None => None,
     };
-    let schema::Node { mesh, camera, .. } = *node;
+    let schema::Node { mesh, camera, skin, .. } = *node;
+    let mut weights = Vec::new();
+    if let Some(mesh) = mesh.and_then(|mesh| data.document.meshes.get(mesh)) {
+        // A pose holds the weights once for each copy.
+        let (copies, targets) = (instances.as_ref().map_or(1, Vec::len), mesh.target_count());
+        data.budget.spend(copies + 1, targets * size_of::<f32>())?;
+        let given = if node.weights.is_empty() { &mesh.weights } else { &node.weights };
+        weights.extend((0..targets).map(|at| given.get(at).copied().unwrap_or(0.0)));
+    }
     let light = node.extensions.lights.light;
-    Ok(Node {
-        name: node.name.clone(),
-        parent,
-        transform,
-        mesh,
-        camera,
-        light,
-        instances,
-        ..Node::default()
-    })
+    Ok(Node { mesh, camera, light, instances, skin, weights, ..frame(node, parent) })
 }
 
-fn compose(
+/// The node without what it holds.
+fn frame(node: &schema::Node, parent: Option<usize>) -> Node {
+    let trs = parts(node.translation, node.rotation, node.scale);
+    let (transform, trs) = match &node.matrix {
+        Some(columns) => (DAffine3::from_mat4(DMat4::from_cols_array(columns)), None),
+        None => (trs.into(), Some(trs)),
+    };
+    Node { name: node.name.clone(), parent, transform, trs, ..Node::default() }
+}
+
+fn parts(
     translation: Option<[f64; 3]>,
     rotation: Option<[f64; 4]>,
     scale: Option<[f64; 3]>,
-) -> DAffine3 {
-    // Rounded and quantised rotations are not quite of unit length.
-    let rotation = rotation.and_then(|rotation| glam::DVec4::from(rotation).try_normalize());
-    DAffine3::from_scale_rotation_translation(
-        scale.map_or(DVec3::ONE, DVec3::from),
-        rotation.map_or(DQuat::IDENTITY, DQuat::from_vec4),
-        translation.map_or(DVec3::ZERO, DVec3::from),
-    )
+) -> Trs {
+    Trs {
+        translation: translation.map_or(DVec3::ZERO, DVec3::from),
+        rotation: rotation.map_or(DQuat::IDENTITY, DQuat::from_array),
+        scale: scale.map_or(DVec3::ONE, DVec3::from),
+    }
 }
 
 fn instances(data: &Data, attributes: &Attributes) -> Result<Option<Vec<DAffine3>>, Cause> {
@@ -109,7 +165,7 @@ fn instances(data: &Data, attributes: &Attributes) -> Result<Option<Vec<DAffine3
     };
     let (translations, rotations) = (open("TRANSLATION", 3)?, open("ROTATION", 4)?);
     let scales = open("SCALE", 3)?;
-    let instance = |at| compose(get(&translations, at), get(&rotations, at), get(&scales, at));
+    let instance = |at| parts(get(&translations, at), get(&rotations, at), get(&scales, at)).into();
     Ok(Some((0..count).map(instance).collect()))
 }
 

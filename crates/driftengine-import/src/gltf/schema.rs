@@ -5,7 +5,6 @@
 use std::collections::BTreeMap;
 
 use serde::Deserialize;
-use serde::de::IgnoredAny;
 
 use crate::error::{Cause, malformed};
 
@@ -47,8 +46,8 @@ pub(super) struct Document {
     pub textures: Vec<super::texture::Texture>,
     pub samplers: Vec<super::texture::Sampler>,
     pub images: Vec<super::texture::Image>,
-    pub skins: Vec<IgnoredAny>,
-    pub animations: Vec<IgnoredAny>,
+    pub skins: Vec<Skin>,
+    pub animations: Vec<super::animation::Source>,
     pub extensions: DocumentExtensions,
 }
 
@@ -76,7 +75,8 @@ pub(super) struct Node {
     pub translation: Option<[f64; 3]>,
     pub rotation: Option<[f64; 4]>,
     pub scale: Option<[f64; 3]>,
-    pub weights: Vec<IgnoredAny>,
+    pub skin: Option<usize>,
+    pub weights: Vec<f32>,
     pub extensions: NodeExtensions,
 }
 
@@ -129,6 +129,20 @@ pub(super) struct Mesh {
     pub name: String,
     pub primitives: Vec<Primitive>,
     pub weights: Vec<f32>,
+}
+
+impl Mesh {
+    /// All primitives should have as many morph targets, but some files give a few of them none.
+    pub fn target_count(&self) -> usize {
+        self.primitives.iter().map(|primitive| primitive.targets.len()).max().unwrap_or(0)
+    }
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub(super) struct Skin {
+    pub joints: Vec<usize>,
+    pub inverse_bind_matrices: Option<usize>,
 }
 
 #[derive(Default, Deserialize)]

@@ -65,12 +65,16 @@ pub(super) fn check(preamble: &Preamble, context: &mut Context) -> Result<(), Ca
 pub(super) fn warn_of_omissions(document: &Document, context: &mut Context) {
     let primitives = || document.meshes.iter().flat_map(|mesh| &mesh.primitives);
     let has = |mode| primitives().any(|primitive| Mode::of(primitive).ok() == Some(mode));
+    let has_more_joints =
+        primitives().any(|primitive| primitive.attributes.contains_key("JOINTS_1"));
+    let targets = || primitives().flat_map(|primitive| &primitive.targets);
+    let morphs =
+        |prefix| targets().flat_map(|target| target.keys()).any(|name| name.starts_with(prefix));
     let omissions = [
         ("points", has(Mode::Points)),
         ("lines", has(Mode::Lines)),
-        ("skins", !document.skins.is_empty()),
-        ("animations", !document.animations.is_empty()),
-        ("the morph weights of nodes", document.nodes.iter().any(|node| !node.weights.is_empty())),
+        ("all but the four heaviest joints of each vertex", has_more_joints),
+        ("the colours and UVs of morph targets", morphs("COLOR_") || morphs("TEXCOORD_")),
     ];
     for (things, _) in omissions.iter().filter(|(_, present)| *present) {
         context.leave_out(things);

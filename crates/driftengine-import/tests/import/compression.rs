@@ -44,13 +44,23 @@ fn meshopt_views_are_decoded_and_filtered() {
     let position_view = view(encoded, "ATTRIBUTES", "EXPONENTIAL", vertices, 12);
     let encoded = meshopt::encode_index_buffer(&mesh.indices, vertices).unwrap();
     let index_view = view(encoded, "TRIANGLES", "NONE", indices, 2);
+    // The quaternion filter: three components, then their scale and which one is left out.
+    let encoded = meshopt::encode_vertex_buffer(&[[0i16, 0, 0, 0x7ffe]]).unwrap();
+    let turn_view = view(encoded, "ATTRIBUTES", "QUATERNION", 1, 8);
 
+    let half_turn = document.accessor(turn_view, 5122, "VEC4", 1);
+    document.json["accessors"][half_turn]["normalized"] = true.into();
+    let target = json!({"node": 0, "path": "rotation"});
+    crate::animation::animate(&mut document, target, &[0.0], half_turn, "LINEAR");
     let positions = document.accessor(position_view, 5126, "VEC3", vertices);
     let indices = document.accessor(index_view, 5123, "SCALAR", indices);
     *document.primitive() = json!({"attributes": {"POSITION": positions}, "indices": indices});
     let fallback = json!({"EXT_meshopt_compression": {"fallback": true}});
     document.push("buffers", json!({"byteLength": 984, "uri": "gone.bin", "extensions": fallback}));
     document.json["extensionsRequired"] = json!(["EXT_meshopt_compression"]);
+    let turned = crate::animation::points(&crate::import("a.glb", document.glb()).model, Some(0.0));
+    let expected = mesh.positions[0] * glam::Vec3::new(-1.0, -1.0, 1.0);
+    assert!(turned[0].as_vec3().abs_diff_eq(expected, 1e-3));
     check(document, &mesh);
 }
 
@@ -79,8 +89,11 @@ fn draco_primitives_are_decoded() {
     let draco = json!({"bufferView": document.view(stream.data()), "attributes": {"POSITION": 0}});
     *document.primitive() = json!({
         "attributes": {"POSITION": document.accessor(None, 5126, "VEC3", vertices)},
+        "targets": [{"POSITION": document.floats(&vec![[0.0, 0.0, 2.0]; vertices])}],
         "extensions": {"KHR_draco_mesh_compression": draco},
     });
     document.json["extensionsRequired"] = json!(["KHR_draco_mesh_compression"]);
+    let targets = first_mesh("a.glb", document.glb()).morph_targets;
+    assert_eq!(targets[0].positions, vec![glam::Vec3::Z * 2.0; vertices]);
     check(document, &mesh);
 }

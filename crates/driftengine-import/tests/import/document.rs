@@ -61,7 +61,12 @@ impl Document {
         let bytes: Vec<u8> =
             values.iter().flatten().flat_map(|value| value.to_le_bytes()).collect();
         let view = self.view(&bytes);
-        self.accessor(Some(view), 5126, &format!("VEC{N}"), values.len())
+        let shape = match N {
+            1 => "SCALAR".into(),
+            16 => "MAT4".into(),
+            _ => format!("VEC{N}"),
+        };
+        self.accessor(Some(view), 5126, &shape, values.len())
     }
 
     pub fn indices(&mut self, indices: &[u8]) -> usize {

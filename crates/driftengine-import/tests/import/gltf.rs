@@ -138,15 +138,6 @@ fn a_primitive_takes_only_its_part_of_a_shared_array() {
 }
 
 #[test]
-fn default_morph_weights_apply() {
-    let mut document = Document::triangle();
-    let target = document.floats(&[[0.0, 0.0, 4.0]; 3]);
-    document.primitive()["targets"] = json!([{"POSITION": target}]);
-    document.json["meshes"][0]["weights"] = json!([0.25]);
-    assert_eq!(first_mesh("a.glb", document.glb()).positions[0], Vec3::Z);
-}
-
-#[test]
 fn buffers_come_from_data_uris_and_files() {
     let document = Document::triangle();
     let expected = import("a.glb", document.glb());

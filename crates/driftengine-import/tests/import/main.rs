@@ -1,5 +1,6 @@
 //! Tests of the public API, on generated files.
 
+mod animation;
 mod compression;
 mod document;
 mod environment;
@@ -73,5 +74,8 @@ fn survive_damage(name: &str, bytes: &[u8]) -> Vec<usize> {
 
 fn assert_usable(model: &Model) {
     assert_eq!(model.validate(), Ok(()));
-    assert!(model.bounds().is_none_or(|bounds| bounds.size().is_finite()));
+    for animation in [None, Some((0, 0.5))] {
+        let bounds = model.bounds_of(&model.pose(animation));
+        assert!(bounds.is_none_or(|bounds| bounds.size().is_finite()));
+    }
 }
