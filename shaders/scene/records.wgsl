@@ -1,11 +1,5 @@
 // What only shading reads of an instance. Twin: driftengine-scene, records.rs.
 
-struct InstanceLook {
-    id: u32,
-    moved_at: u32,
-    tint: vec2u,
-}
-
 @group(0) @binding(11) var<storage, read> instance_looks: array<InstanceLook>;
 @group(0) @binding(15) var<storage, read> previous_instances: array<Instance>;
 

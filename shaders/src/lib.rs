@@ -22,6 +22,7 @@ pub mod lighting;
 pub mod material;
 pub mod post;
 pub mod raster;
+pub mod scene;
 pub mod shade;
 
 /// Indirect arguments, for any kernel that writes or is launched by them.
@@ -45,7 +46,7 @@ impl Program {
 
 /// Every program, in every variant.
 pub fn programs() -> impl Iterator<Item = Program> {
-    let geometry = [depth::PROGRAMS, cull::PROGRAMS];
+    let geometry = [depth::PROGRAMS, cull::PROGRAMS, scene::PROGRAMS];
     let color = [lighting::PROGRAMS, material::PROGRAMS, shade::PROGRAMS, post::PROGRAMS];
     [geometry.concat(), color.concat()].into_iter().flatten().chain(raster::programs())
 }

@@ -6,7 +6,7 @@ use crate::{
     material::CUTOUT,
 };
 
-pub(crate) const LOOKS: &str = wgsl!("scene/records");
+pub(crate) const LOOKS: &str = concat!(wgsl!("scene/look"), wgsl!("scene/records"));
 pub(crate) const INTERPOLATE: &str = wgsl!("raster/interpolate");
 pub(crate) const FRAGMENT_LAYOUT: &str = wgsl!("raster/fragment_layout");
 const LAYOUT: &str = wgsl!("raster/layout");
@@ -45,8 +45,12 @@ macro_rules! rasterisers {
 const TILES: &str = wgsl!("raster/large");
 const EITHER: &str = concat!(wgsl!("raster/large"), wgsl!("raster/hardware"));
 const SOLID: &str = wgsl!("raster/solid");
-const STENCIL: &str =
-    concat!(wgsl!("scene/records"), wgsl!("raster/interpolate"), wgsl!("raster/cutout"));
+const STENCIL: &str = concat!(
+    wgsl!("scene/look"),
+    wgsl!("scene/records"),
+    wgsl!("raster/interpolate"),
+    wgsl!("raster/cutout")
+);
 const WIDE: &str = wgsl!("raster/wide");
 const NARROW: &str = wgsl!("raster/narrow");
 const DEPTHS: &str = wgsl!("raster/depths");

@@ -43,6 +43,7 @@ fn draw(
     frames: Option<u32>,
 ) -> Result<FrameStats, RenderError> {
     let Stage { renderer, viewport, target, .. } = stage;
+    renderer.finish_loading()?;
     let expected = frames.unwrap_or(STILL_SAMPLES);
     let bar = ProgressBar::new(expected.into()).with_finish(ProgressFinish::AndClear);
     for frame in 1..=expected {

@@ -1,6 +1,6 @@
 //! The one buffer of blocks that holds every mesh of a scene.
 
-use std::{collections::VecDeque, ops::Range, sync::Arc};
+use std::{collections::BTreeMap, ops::Range, sync::Arc};
 
 use range_alloc::RangeAllocator;
 
@@ -14,6 +14,8 @@ const MOST_BLOCKS: u64 = 1 << 29;
 const BLOCK_BYTES: u64 = size_of::<Block>() as u64;
 /// Decoding reads one word past the bits that it wants.
 const PADDING: u32 = 1;
+/// Fewer blocks than this are cheaper to gather with the edits than to copy on their own.
+const FEW_BLOCKS: usize = 1024;
 
 /// The pool has no room for something.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -32,6 +34,7 @@ pub struct PoolFull {
 pub struct PooledMesh {
     groups: Range<u32>,
     pages: Vec<Range<u32>>,
+    turn: Turn,
 }
 
 impl PooledMesh {
@@ -41,10 +44,63 @@ impl PooledMesh {
     }
 }
 
+/// A mesh's bytes and then its number, so that small meshes do not wait for large ones.
+type Turn = (u64, u64);
+
+/// A mesh that is not all written. Its parts are its pages, and then its groups.
 #[derive(Debug)]
-enum Contents {
-    Page(Arc<ClusterMesh>, usize),
-    Blocks(Vec<Block>),
+struct Arriving {
+    owner: u32,
+    mesh: Arc<ClusterMesh>,
+    groups: Vec<Block>,
+    addresses: Vec<u32>,
+    part: usize,
+    /// The blocks of that part that are written.
+    written: usize,
+}
+
+/// Small writes, which may overlap. The arrays are reused from flush to flush.
+#[derive(Debug, Default)]
+struct Edits {
+    /// Each write's address, and where in `written` its blocks are.
+    spans: Vec<(u32, Range<usize>)>,
+    written: Vec<Block>,
+    addresses: Vec<u32>,
+    blocks: Vec<Block>,
+}
+
+impl Edits {
+    fn push(&mut self, address: u32, blocks: &[Block]) {
+        let start = self.written.len();
+        self.written.extend_from_slice(blocks);
+        self.spans.push((address, start..self.written.len()));
+    }
+
+    /// Lists each address once, with the last block that was written to it.
+    fn resolve(&mut self) {
+        self.addresses.clear();
+        self.blocks.clear();
+        self.spans.sort_unstable_by_key(|span| span.0);
+        let mut rest = &mut self.spans[..];
+        while let Some(&(first, _)) = rest.first() {
+            let (mut end, mut count) = (first, 0);
+            while let Some((address, span)) = rest.get(count).filter(|span| span.0 <= end) {
+                (end, count) = (end.max(address + span.len() as u32), count + 1);
+            }
+            let (touching, later) = rest.split_at_mut(count);
+            touching.sort_unstable_by_key(|span| span.1.start);
+            let base = self.blocks.len();
+            self.addresses.extend(first..end);
+            self.blocks.resize(self.addresses.len(), [0; 4]);
+            for (address, span) in touching {
+                self.blocks[base + (*address - first) as usize..][..span.len()]
+                    .copy_from_slice(&self.written[span.clone()]);
+            }
+            rest = later;
+        }
+        self.spans.clear();
+        self.written.clear();
+    }
 }
 
 /// Hands out addresses, and remembers what has yet to be written to them.
@@ -55,7 +111,9 @@ pub struct Pool {
     allocator: RangeAllocator<u32>,
     end: u32,
     used: u32,
-    unwritten: VecDeque<(u32, Contents)>,
+    edits: Edits,
+    arriving: BTreeMap<Turn, Arriving>,
+    meshes_added: u64,
 }
 
 impl Pool {
@@ -63,7 +121,8 @@ impl Pool {
     pub fn new(limit: u64) -> Self {
         let blocks = (limit / BLOCK_BYTES).min(MOST_BLOCKS) as u32;
         let allocator = RangeAllocator::new(0..blocks.saturating_sub(PADDING));
-        Self { allocator, end: 0, used: 0, unwritten: VecDeque::new() }
+        let (edits, arriving) = Default::default();
+        Self { allocator, end: 0, used: 0, edits, arriving, meshes_added: 0 }
     }
 
     /// The bytes in use.
@@ -76,43 +135,61 @@ impl Pool {
         u64::from(self.end + PADDING) * BLOCK_BYTES
     }
 
+    /// Whether [`Pool::stream`] has more to write.
+    pub fn is_streaming(&self) -> bool {
+        !self.arriving.is_empty()
+    }
+
     /// Places a mesh's pages and its groups, whose addresses it rebases. On failure nothing changes.
-    pub fn insert_mesh(&mut self, mesh: &Arc<ClusterMesh>) -> Result<PooledMesh, PoolFull> {
+    ///
+    /// [`Pool::stream`] writes them, and then gives `owner` back.
+    pub fn insert_mesh(
+        &mut self,
+        mesh: &Arc<ClusterMesh>,
+        owner: u32,
+    ) -> Result<PooledMesh, PoolFull> {
         let group_blocks = mesh.groups().len() * GROUP_BLOCKS as usize;
         let mut pages = self.allocate(mesh.pages().iter().map(Vec::len).chain([group_blocks]))?;
+        let addresses = pages.iter().map(|part| part.start).collect();
         let groups = pages.pop().unwrap_or_default();
-        for (index, page) in pages.iter().enumerate() {
-            self.unwritten.push_back((page.start, Contents::Page(mesh.clone(), index)));
-        }
         let rebase = |(group, &page): (&Group, &u32)| Group {
             clusters: pages[page as usize].start + group.clusters,
             ..*group
         };
         let rebased: Vec<Group> =
             mesh.groups().iter().zip(mesh.group_pages()).map(rebase).collect();
-        self.write(groups.start, bytemuck::pod_collect_to_vec(&rebased));
-        Ok(PooledMesh { groups, pages })
+        let (rebased, mesh) = (bytemuck::pod_collect_to_vec(&rebased), mesh.clone());
+        let turn = (mesh.bytes(), self.meshes_added);
+        self.meshes_added += 1;
+        let arriving = Arriving { owner, mesh, groups: rebased, addresses, part: 0, written: 0 };
+        self.arriving.insert(turn, arriving);
+        Ok(PooledMesh { groups, pages, turn })
     }
 
-    /// Frees a mesh's ranges for reuse.
-    pub fn remove_mesh(&mut self, mesh: PooledMesh) {
+    /// Frees a mesh's ranges for reuse. Returns the mesh if it was not all written.
+    pub fn remove_mesh(&mut self, mesh: PooledMesh) -> Option<Arc<ClusterMesh>> {
         for range in mesh.pages.into_iter().chain([mesh.groups]) {
             self.remove(range);
         }
+        self.arriving.remove(&mesh.turn).map(|arriving| arriving.mesh)
     }
 
     /// Places any other record.
-    pub fn insert(&mut self, blocks: Vec<Block>) -> Result<Range<u32>, PoolFull> {
-        let range = self.allocate([blocks.len()].into_iter())?.remove(0);
+    pub fn insert(&mut self, blocks: &[Block]) -> Result<Range<u32>, PoolFull> {
+        let range = self.reserve(blocks.len())?;
         self.write(range.start, blocks);
         Ok(range)
     }
 
-    /// Replaces blocks of a range that [`Pool::insert`] gave.
-    pub fn write(&mut self, address: u32, blocks: Vec<Block>) {
-        if !blocks.is_empty() {
-            self.unwritten.push_back((address, Contents::Blocks(blocks)));
-        }
+    /// Like [`Pool::insert`], for a record that is written later.
+    pub fn reserve(&mut self, blocks: usize) -> Result<Range<u32>, PoolFull> {
+        Ok(self.allocate([blocks].into_iter())?.remove(0))
+    }
+
+    /// Replaces blocks of a range that [`Pool::insert`] gave. It allocates only when more is
+    /// written than before any earlier flush.
+    pub fn write(&mut self, address: u32, blocks: &[Block]) {
+        self.edits.push(address, blocks);
     }
 
     /// Frees a range that [`Pool::insert`] gave.
@@ -123,14 +200,46 @@ impl Pool {
         }
     }
 
-    /// Passes each waiting write to `write`, with its address, in the order they must happen.
-    pub fn flush(&mut self, mut write: impl FnMut(u32, &[Block])) {
-        for (address, contents) in self.unwritten.drain(..) {
-            match &contents {
-                Contents::Page(mesh, page) => write(address, &mesh.pages()[*page]),
-                Contents::Blocks(blocks) => write(address, blocks),
+    /// The records written since the last flush: distinct, rising addresses, and a block for each.
+    pub fn flush(&mut self) -> (&[u32], &[Block]) {
+        self.edits.resolve();
+        (&self.edits.addresses, &self.edits.blocks)
+    }
+
+    /// Passes meshes' blocks to `write`, with their address, and takes their bytes from `budget`.
+    /// Returns the meshes that it finished, with their owners.
+    ///
+    /// [Flush](Pool::flush) before it, since a mesh may lie where a removed record was, and after
+    /// it, since short stretches are left for that.
+    pub fn stream(
+        &mut self,
+        budget: &mut u64,
+        mut write: impl FnMut(u32, &[Block]),
+    ) -> Vec<(u32, Arc<ClusterMesh>)> {
+        let mut finished = Vec::new();
+        while let Some(mut entry) = self.arriving.first_entry() {
+            let next = entry.get_mut();
+            while let Some(address) = next.addresses.get(next.part) {
+                let rest =
+                    &next.mesh.pages().get(next.part).unwrap_or(&next.groups)[next.written..];
+                let blocks = &rest[..(rest.len() as u64).min(*budget / BLOCK_BYTES) as usize];
+                let address = address + next.written as u32;
+                if blocks.len() < FEW_BLOCKS {
+                    self.edits.push(address, blocks);
+                } else {
+                    write(address, blocks);
+                }
+                *budget -= size_of_val(blocks) as u64;
+                if blocks.len() < rest.len() {
+                    next.written += blocks.len();
+                    return finished;
+                }
+                (next.part, next.written) = (next.part + 1, 0);
             }
+            let Arriving { owner, mesh, .. } = entry.remove();
+            finished.push((owner, mesh));
         }
+        finished
     }
 
     /// All of the ranges or none.

@@ -49,6 +49,7 @@ impl Passes {
             post: self.post.prepare(),
             outputs: None,
             last: None,
+            loading: false,
         }
     }
 }
@@ -101,6 +102,7 @@ impl Frame<'_> {
                 .iter_mut()
                 .for_each(|shadows| shadows.end_frame(device, recorder.encoder()));
         }
+        state.loading = self.scene.is_loading();
         state.last = Some((content, Previous { view: content.view, upload: self.buffers.upload }));
         Ok(())
     }

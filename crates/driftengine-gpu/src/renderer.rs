@@ -18,6 +18,8 @@ use crate::{
 
 /// Each frame that overflows grows a queue or coarsens the cut, so few do.
 const MOST_STILL_FRAMES: u32 = 4 * STILL_SAMPLES;
+/// The bytes that are uploaded at a time when no frame is waiting.
+const WAITING_BUDGET: u64 = 64 << 20;
 
 /// Draws a [`Scene`] on the caller's device.
 pub struct Renderer {
@@ -126,6 +128,23 @@ impl Renderer {
         Ok(())
     }
 
+    /// Waits until all of the scene is baked and uploaded, and draws nothing meanwhile. A mesh that
+    /// failed is no error here: [`Scene::is_ready`] reports it.
+    pub fn finish_loading(&mut self) -> Result<(), RenderError> {
+        let Passes { device, queue, .. } = &*self.passes;
+        self.scene.wait_for_baking();
+        let budget = self.scene.upload_budget();
+        while self.scene.is_loading() {
+            self.scene.set_upload_budget(WAITING_BUDGET);
+            let synced = self.uploads.sync(device, queue, &mut self.scene);
+            self.scene.set_upload_budget(budget);
+            synced?;
+            queue.submit([]);
+            readback::wait(device)?;
+        }
+        Ok(())
+    }
+
     /// Draws, submits and waits until `target` holds a whole, settled picture. For tools and tests; a
     /// browser cannot wait.
     pub fn render_still(
@@ -134,6 +153,7 @@ impl Renderer {
         camera: &Camera,
         target: &wgpu::Texture,
     ) -> Result<FrameStats, RenderError> {
+        self.finish_loading()?;
         for _ in 0..MOST_STILL_FRAMES {
             let stats = self.render_and_wait(viewport, camera, target)?;
             if viewport.is_settled() {

@@ -30,6 +30,8 @@ pub(crate) struct State {
     pub(crate) post: Post,
     pub(crate) outputs: Option<Outputs>,
     pub(crate) last: Option<(Content, Previous)>,
+    /// The last frame lacked something that was still loading.
+    pub(crate) loading: bool,
 }
 
 /// All that decides what a frame shows.
@@ -62,11 +64,12 @@ impl Viewport {
         self.state.as_mut()?.stats()
     }
 
-    /// Whether more frames would leave the picture as it is, as long as nothing changes.
+    /// Whether more frames would leave the picture as it is, as long as nothing changes. It is
+    /// not while the scene is loading.
     pub fn is_settled(&mut self) -> bool {
         let whole = self.stats().is_some_and(|stats| !stats.overflowed);
         let averaged = |state: &State| state.outputs.is_none() || state.post.is_settled();
-        whole && self.state.as_ref().is_some_and(averaged)
+        whole && self.state.as_ref().is_some_and(|state| !state.loading && averaged(state))
     }
 
     /// The last frame's colour, depth and motion, if it was lit and [`Settings::outputs`] is on.

@@ -36,11 +36,18 @@ pub(crate) struct Stored {
     pub(crate) chains: HashMap<Encoding, Chain>,
 }
 
-#[derive(Debug)]
+/// What is left to write of an image.
+#[derive(Debug, Default)]
 struct Unwritten {
-    image: ImageId,
-    level: Arc<Image>,
-    tiles: Vec<Tile>,
+    /// Each with its level.
+    tiles: Vec<(Arc<Image>, Tile)>,
+    hurried: bool,
+}
+
+impl Unwritten {
+    fn bytes(&self) -> u64 {
+        self.tiles.iter().map(|(_, tile)| tile.bytes()).sum()
+    }
 }
 
 /// Lays images and their mips out in one array texture, and remembers what has yet to be written.
@@ -53,7 +60,7 @@ pub struct Atlas {
     images: HashMap<ImageId, Stored>,
     added: u64,
     size: UVec3,
-    unwritten: Vec<Unwritten>,
+    unwritten: HashMap<ImageId, Unwritten>,
 }
 
 impl Default for Atlas {
@@ -71,7 +78,7 @@ impl Atlas {
             images: HashMap::new(),
             added: 0,
             size: UVec3::ONE,
-            unwritten: Vec::new(),
+            unwritten: HashMap::new(),
         }
     }
 
@@ -106,11 +113,38 @@ impl Atlas {
         let stored = self.images.remove(&image).ok_or(MaterialError::StaleImage)?;
         let mips = stored.chains.values().flat_map(|chain| chain.levels.iter().flatten());
         stored.tiles.iter().chain(mips).for_each(|tile| self.packer.free(tile));
-        self.unwritten.retain(|unwritten| unwritten.image != image);
+        self.unwritten.remove(&image);
         if self.images.is_empty() {
             self.size = UVec3::ONE;
         }
         Ok(())
+    }
+
+    /// Removes `image`, and gives its handle to `other`, whose own goes stale.
+    pub fn replace_image(&mut self, image: ImageId, other: ImageId) -> Result<(), MaterialError> {
+        self.stored(other)?;
+        if image != other {
+            self.remove_image(image)?;
+            let (stored, unwritten) = (self.images.remove(&other), self.unwritten.remove(&other));
+            self.images.extend(stored.map(|stored| (image, stored)));
+            self.unwritten.extend(unwritten.map(|unwritten| (image, unwritten)));
+        }
+        Ok(())
+    }
+
+    /// The bytes that have yet to be written.
+    pub fn unwritten_bytes(&self) -> u64 {
+        self.unwritten.values().map(Unwritten::bytes).sum()
+    }
+
+    /// Whether all of an image is written, with the mips made so far.
+    pub fn is_written(&self, image: ImageId) -> bool {
+        !self.unwritten.contains_key(&image)
+    }
+
+    /// Has the next sync write the rest of an image, whatever its budget.
+    pub fn hurry(&mut self, image: ImageId) {
+        self.unwritten.entry(image).and_modify(|unwritten| unwritten.hurried = true);
     }
 
     /// Makes the mips that `materials` lack, on all cores. [`Atlas::encode`] does so for one
@@ -143,15 +177,25 @@ impl Atlas {
         self.images.get(&image).ok_or(MaterialError::StaleImage)
     }
 
-    /// Passes each waiting tile to `write`, with its texels.
-    pub(crate) fn flush(&mut self, mut write: impl FnMut(&Tile, &[[u8; 4]])) {
+    /// Passes waiting rows of tiles to `write`, with their texels: all that are hurried, then the
+    /// smallest images' while `budget` bytes last.
+    pub(crate) fn flush(&mut self, mut budget: u64, mut write: impl FnMut(&Tile, &[[u8; 4]])) {
+        let mut waiting: Vec<_> = self.unwritten.iter_mut().collect();
+        waiting.sort_by_cached_key(|(image, of)| (!of.hurried, of.bytes(), image.0));
         let mut texels = Vec::new();
-        for Unwritten { level, tiles, .. } in self.unwritten.drain(..) {
-            for tile in &tiles {
-                tile.cut(&level, &mut texels);
-                write(tile, &texels);
+        'images: for (_, Unwritten { tiles, hurried }) in waiting {
+            while let Some((level, tile)) = tiles.last_mut() {
+                let rows = tile.take_rows(if *hurried { u64::MAX } else { budget });
+                if rows.size.y == 0 {
+                    break 'images;
+                }
+                rows.cut(level, &mut texels);
+                write(&rows, &texels);
+                budget = budget.saturating_sub(rows.bytes());
+                tiles.pop_if(|(_, rest)| rest.size.y == 0);
             }
         }
+        self.unwritten.retain(|_, unwritten| !unwritten.tiles.is_empty());
     }
 
     fn place(
@@ -163,7 +207,8 @@ impl Atlas {
         for (level, tiles) in levels.into_iter().zip(placed.clone()) {
             let ends = tiles.iter().map(|tile| tile.corner + tile.size.extend(1));
             self.size = ends.fold(self.size, UVec3::max);
-            self.unwritten.push(Unwritten { image, level, tiles });
+            let tiles = tiles.into_iter().map(|tile| (level.clone(), tile));
+            self.unwritten.entry(image).or_default().tiles.extend(tiles);
         }
         Ok(placed)
     }

@@ -24,8 +24,13 @@ impl std::fmt::Debug for CpuAtlas {
 impl CpuAtlas {
     /// Takes the changes to `atlas` since they were last taken.
     pub fn sync(&mut self, atlas: &mut Atlas) {
+        self.sync_within(atlas, u64::MAX);
+    }
+
+    /// Takes whole rows of them, up to `budget` bytes.
+    pub fn sync_within(&mut self, atlas: &mut Atlas, budget: u64) {
         self.layers.resize(atlas.size().z as usize, Vec::new());
-        atlas.flush(|tile, texels| {
+        atlas.flush(budget, |tile, texels| {
             let layer = &mut self.layers[tile.corner.z as usize];
             layer.resize(layer.len().max((tile.corner.y + tile.size.y) as usize * ROW), [0; 4]);
             let rows = layer.chunks_mut(ROW).skip(tile.corner.y as usize);

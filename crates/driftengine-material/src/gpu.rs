@@ -56,6 +56,11 @@ impl GpuAtlas {
         Self { views: create(device, UVec3::ONE, sampler) }
     }
 
+    /// The views as they are now.
+    pub fn views(&self) -> &AtlasViews {
+        &self.views
+    }
+
     /// The bytes that the texture takes.
     pub fn bytes(&self) -> u64 {
         bytes(self.size())
@@ -70,8 +75,19 @@ impl GpuAtlas {
         queue: &wgpu::Queue,
         atlas: &mut Atlas,
     ) -> Result<AtlasViews, TooLarge> {
+        self.sync_within(device, queue, atlas, u64::MAX)
+    }
+
+    /// Uploads whole rows of them, up to `budget` bytes.
+    pub fn sync_within(
+        &mut self,
+        device: &wgpu::Device,
+        queue: &wgpu::Queue,
+        atlas: &mut Atlas,
+        budget: u64,
+    ) -> Result<AtlasViews, TooLarge> {
         self.resize(device, queue, atlas.size())?;
-        atlas.flush(|tile, texels| {
+        atlas.flush(budget, |tile, texels| {
             let [x, y, z] = tile.corner.to_array();
             let origin = wgpu::Origin3d { x, y, z };
             let target = wgpu::TexelCopyTextureInfo { origin, ..self.texture().as_image_copy() };

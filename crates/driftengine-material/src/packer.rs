@@ -27,6 +27,21 @@ pub(crate) struct Tile {
 }
 
 impl Tile {
+    /// What its texels take.
+    pub(crate) fn bytes(&self) -> u64 {
+        4 * u64::from(self.size.element_product())
+    }
+
+    /// Splits off its first rows, as many as `bytes` hold.
+    pub(crate) fn take_rows(&mut self, bytes: u64) -> Self {
+        let rows = (bytes / u64::from(4 * self.size.x)).min(self.size.y.into()) as u32;
+        let taken = Self { size: self.size.with_y(rows), ..*self };
+        self.first.y += rows;
+        self.corner.y += rows;
+        self.size.y -= rows;
+        taken
+    }
+
     /// Replaces `texels` with the tile's own and its border's, in rows.
     pub(crate) fn cut(&self, level: &Image, texels: &mut Vec<[u8; 4]>) {
         let (width, height) = (level.width as usize, level.height);

@@ -1,5 +1,7 @@
 //! Slots that are reused, behind keys that notice.
 
+use std::ops::{Index, IndexMut};
+
 /// A slot, and how many values it had held before this one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Key {
@@ -44,6 +46,11 @@ impl<T> Arena<T> {
         self.slots.get(index as usize)?.1.as_ref()
     }
 
+    /// The key of whatever a slot holds now.
+    pub(crate) fn key_at(&self, index: u32) -> Key {
+        Key { index, generation: self.slots[index as usize].0 }
+    }
+
     pub(crate) fn iter(&self) -> impl Iterator<Item = (Key, &T)> {
         (0..).zip(&self.slots).filter_map(|(index, (generation, slot))| {
             Some((Key { index, generation: *generation }, slot.as_ref()?))
@@ -61,5 +68,20 @@ impl<T> Arena<T> {
         let (generation, slot) = &mut self.slots[key.index as usize];
         *generation = generation.wrapping_add(1);
         slot.take()
+    }
+}
+
+/// For keys that the scene itself holds, which are never stale.
+impl<T> Index<Key> for Arena<T> {
+    type Output = T;
+
+    fn index(&self, key: Key) -> &T {
+        self.get(key).expect("what is in use is not removed")
+    }
+}
+
+impl<T> IndexMut<Key> for Arena<T> {
+    fn index_mut(&mut self, key: Key) -> &mut T {
+        self.get_mut(key).expect("what is in use is not removed")
     }
 }

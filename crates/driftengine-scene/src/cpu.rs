@@ -1,11 +1,13 @@
 //! A scene's buffers as plain arrays, for the CPU twins.
 
+use std::convert::Infallible;
+
 use bytemuck::Zeroable;
 use driftengine_cluster::layout::Block;
 use driftengine_cull::instance::{Instance, SceneData};
-use driftengine_material::{CpuAtlas, MaterialData};
+use driftengine_material::{Atlas, CpuAtlas, MaterialData};
 
-use crate::{Scene, records::InstanceLook};
+use crate::{Scene, instances::InstanceTable, patch, records::InstanceLook, upload::Mirror};
 
 /// What the GPU would hold.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -25,21 +27,9 @@ pub struct CpuScene {
 }
 
 impl CpuScene {
-    /// Takes the changes to `scene` since they were last taken.
+    /// Takes the changes to `scene` since they were last taken, within its upload budget.
     pub fn sync(&mut self, scene: &mut Scene) {
-        self.pool.resize(scene.pool.buffer_bytes() as usize / size_of::<Block>(), [0; 4]);
-        self.instances.resize(scene.table.records.len(), Instance::VACANT);
-        self.looks.resize(self.instances.len(), InstanceLook::default());
-        self.previous_instances.resize(scene.table.previous.len(), Instance::zeroed());
-        self.atlas.sync(&mut scene.atlas);
-        scene.pool.flush(|address, blocks| copy(&mut self.pool, address, blocks));
-        scene.table.flush(|run| {
-            copy(&mut self.instances, run.first, run.records);
-            copy(&mut self.looks, run.first, run.looks);
-            if let Some(previous) = run.previous {
-                copy(&mut self.previous_instances, run.first, previous);
-            }
-        });
+        let Ok(()) = scene.upload(self);
         self.upload = scene.table.upload;
     }
 
@@ -64,6 +54,33 @@ impl CpuScene {
     }
 }
 
-fn copy<T: Copy>(array: &mut [T], first: u32, items: &[T]) {
-    array[first as usize..][..items.len()].copy_from_slice(items);
+impl Mirror for CpuScene {
+    type Error = Infallible;
+
+    fn reserve(&mut self, scene: &Scene) -> Result<(), Infallible> {
+        self.pool.resize(scene.pool.buffer_bytes() as usize / size_of::<Block>(), [0; 4]);
+        self.instances.resize(scene.table.records.len(), Instance::VACANT);
+        self.looks.resize(self.instances.len(), InstanceLook::default());
+        self.previous_instances.resize(scene.table.moved_end, Instance::zeroed());
+        Ok(())
+    }
+
+    fn write_texels(&mut self, atlas: &mut Atlas, budget: u64) -> Result<(), Infallible> {
+        self.atlas.sync_within(atlas, budget);
+        Ok(())
+    }
+
+    fn write_pool(&mut self, address: u32, blocks: &[Block]) {
+        self.pool[address as usize..][..blocks.len()].copy_from_slice(blocks);
+    }
+
+    fn patch_pool(&mut self, places: &[u32], blocks: &[Block]) -> Result<(), Infallible> {
+        patch::patch_pool(&mut self.pool, places, blocks);
+        Ok(())
+    }
+
+    fn patch_instances(&mut self, table: &InstanceTable) -> Result<(), Infallible> {
+        patch::patch_instances(self, table);
+        Ok(())
+    }
 }

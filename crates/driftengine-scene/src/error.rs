@@ -5,7 +5,7 @@ use driftengine_material::MaterialError;
 use driftengine_model::{LightError, ModelError};
 
 /// Why an edit was refused. The scene is as it was before.
-#[derive(Debug, thiserror::Error)]
+#[derive(Clone, Debug, thiserror::Error)]
 pub enum SceneError {
     /// What the handle named was removed.
     #[error("that {0} is not in the scene")]
@@ -43,9 +43,12 @@ pub enum SceneError {
     /// A model is not well formed.
     #[error(transparent)]
     Model(#[from] ModelError),
-    /// A model's mesh could not be baked.
+    /// A mesh could not be baked.
     #[error(transparent)]
     Bake(#[from] BakeError),
+    /// The thread that was baking a mesh panicked.
+    #[error("baking the mesh was interrupted")]
+    Interrupted,
 }
 
 impl From<MaterialError> for SceneError {

@@ -7,7 +7,7 @@ use driftengine_depth::CELL_SIZE;
 use driftengine_model::Bounds;
 use glam::{DMat3, DVec3};
 
-use crate::Scene;
+use crate::{Scene, arena::Key};
 
 /// Slots to a block, and blocks to one of the level above.
 const FAN: usize = 64;
@@ -21,9 +21,6 @@ struct Extent {
 
 impl Extent {
     fn of(instance: &Instance, shape: &Shape) -> Self {
-        if shape.group_count == 0 {
-            return Self::default();
-        }
         let [x, y, z] = [instance.x_axis, instance.y_axis, instance.z_axis].map(|of| of.as_dvec4());
         let origin = instance.cell.as_dvec3() * f64::from(CELL_SIZE) + DVec3::new(x.w, y.w, z.w);
         let axes = DMat3::from_cols(x.truncate(), y.truncate(), z.truncate());
@@ -49,8 +46,13 @@ impl Extent {
 pub(crate) struct Extents([Vec<Option<Extent>>; 4]);
 
 impl Extents {
+    #[inline]
     fn invalidate(&mut self, slot: u32) {
         let mut block = slot as usize;
+        // Then so are all the blocks above it.
+        if let Some(None) = self.0[0].get(block / FAN) {
+            return;
+        }
         for level in &mut self.0 {
             block /= FAN;
             level.resize(level.len().max(block + 1), None);
@@ -72,7 +74,7 @@ impl Extents {
 }
 
 impl Scene {
-    /// The world box around every instance's box, or `None` if nothing is drawn.
+    /// The world box around every shown instance's box, or `None` if nothing is drawn.
     pub fn bounds(&self) -> Option<Bounds> {
         self.extent().bounds
     }
@@ -83,14 +85,29 @@ impl Scene {
         (radii / f64::from(instances.max(1))) as f32
     }
 
+    /// Forgets the extents of all instances of `shapes`.
+    pub(crate) fn invalidate_extents_of(&mut self, shapes: &[Key]) {
+        let Some(last) = shapes.iter().map(|shape| shape.index).max() else { return };
+        let mut listed = vec![false; last as usize + 1];
+        shapes.iter().for_each(|shape| listed[shape.index as usize] = true);
+        let extents = self.extents.get_mut().unwrap_or_else(PoisonError::into_inner);
+        for (instance, shape) in self.instances.iter() {
+            if listed.get(shape.index as usize) == Some(&true) {
+                extents.invalidate(instance.index);
+            }
+        }
+    }
+
+    #[inline]
     pub(crate) fn invalidate_extent(&mut self, slot: u32) {
         self.extents.get_mut().unwrap_or_else(PoisonError::into_inner).invalidate(slot);
     }
 
     fn extent(&self) -> Extent {
         let slot = |slot: u32| {
-            let shape = self.instances.at(slot).and_then(|&key| self.shapes.get(key));
-            let extent = shape.map(|of| Extent::of(&self.table.records[slot as usize], &of.shape));
+            let shown = self.instances.at(slot).filter(|_| self.table.is_visible(slot));
+            let shape = shown.and_then(|&key| self.shapes[key].shape.as_ref());
+            let extent = shape.map(|shape| Extent::of(&self.table.records[slot as usize], shape));
             extent.unwrap_or_default()
         };
         let mut extents = self.extents.lock().unwrap_or_else(PoisonError::into_inner);

@@ -1,13 +1,15 @@
 //! A scene's buffers on the GPU.
 
-use bytemuck::Pod;
-use driftengine_material::{AtlasViews, GpuAtlas};
+use driftengine_cluster::layout::Block;
+use driftengine_cull::instance::Instance;
+use driftengine_material::{Atlas, AtlasViews, GpuAtlas};
 use driftengine_pass::{
+    Gpu,
     buffer::{GrowingBuffer, TooLarge},
     wgpu,
 };
 
-use crate::Scene;
+use crate::{Scene, instances::InstanceTable, patch_pass::PatchPass, upload::Mirror};
 
 /// The buffers as they are now. They are replaced when they grow.
 ///
@@ -46,6 +48,7 @@ pub struct GpuScene {
     looks: GrowingBuffer,
     previous: GrowingBuffer,
     atlas: GpuAtlas,
+    patches: PatchPass,
 }
 
 impl GpuScene {
@@ -57,41 +60,64 @@ impl GpuScene {
             looks: GrowingBuffer::new(device, "instance looks"),
             previous: GrowingBuffer::new(device, "previous instances"),
             atlas: GpuAtlas::new(device),
+            patches: PatchPass::new(device),
         }
     }
 
-    /// Uploads the changes to `scene` since they were last taken.
+    /// Uploads the changes to `scene` since they were last taken, within its upload budget.
+    ///
+    /// It makes small submissions of its own, and never waits for them.
     pub fn sync(
         &mut self,
         device: &wgpu::Device,
         queue: &wgpu::Queue,
         scene: &mut Scene,
     ) -> Result<SceneBuffers, TooLarge> {
-        self.pool.reserve(device, queue, scene.pool.buffer_bytes())?;
-        self.instances.reserve(device, queue, size_of_val(&scene.table.records[..]) as u64)?;
-        self.looks.reserve(device, queue, size_of_val(&scene.table.looks[..]) as u64)?;
-        self.previous.reserve(device, queue, size_of_val(&scene.table.previous[..]) as u64)?;
-        let atlas = self.atlas.sync(device, queue, &mut scene.atlas)?;
-        scene.pool.flush(|address, blocks| write(queue, &self.pool, address, blocks));
-        scene.table.flush(|run| {
-            write(queue, &self.instances, run.first, run.records);
-            write(queue, &self.looks, run.first, run.looks);
-            if let Some(previous) = run.previous {
-                write(queue, &self.previous, run.first, previous);
-            }
-        });
+        let gpu = Gpu { device: device.clone(), queue: queue.clone() };
+        scene.upload(&mut Upload { gpu, to: self })?;
         Ok(SceneBuffers {
             pool: self.pool.buffer().clone(),
             instances: self.instances.buffer().clone(),
             looks: self.looks.buffer().clone(),
             previous_instances: self.previous.buffer().clone(),
-            atlas,
+            atlas: self.atlas.views().clone(),
             upload: scene.table.upload,
         })
     }
 }
 
-fn write<T: Pod>(queue: &wgpu::Queue, array: &GrowingBuffer, first: u32, items: &[T]) {
-    let offset = u64::from(first) * size_of::<T>() as u64;
-    queue.write_buffer(array.buffer(), offset, bytemuck::cast_slice(items));
+struct Upload<'a> {
+    gpu: Gpu,
+    to: &'a mut GpuScene,
+}
+
+impl Mirror for Upload<'_> {
+    type Error = TooLarge;
+
+    fn reserve(&mut self, scene: &Scene) -> Result<(), TooLarge> {
+        let (Gpu { device, queue }, table) = (&self.gpu, &scene.table);
+        self.to.pool.reserve(device, queue, scene.pool.buffer_bytes())?;
+        self.to.instances.reserve(device, queue, size_of_val(&table.records[..]) as u64)?;
+        self.to.looks.reserve(device, queue, size_of_val(&table.looks[..]) as u64)?;
+        self.to.previous.reserve(device, queue, (table.moved_end * size_of::<Instance>()) as u64)
+    }
+
+    fn write_texels(&mut self, atlas: &mut Atlas, budget: u64) -> Result<(), TooLarge> {
+        self.to.atlas.sync_within(&self.gpu.device, &self.gpu.queue, atlas, budget).map(drop)
+    }
+
+    fn write_pool(&mut self, address: u32, blocks: &[Block]) {
+        let offset = u64::from(address) * size_of::<Block>() as u64;
+        self.gpu.queue.write_buffer(self.to.pool.buffer(), offset, bytemuck::cast_slice(blocks));
+    }
+
+    fn patch_pool(&mut self, places: &[u32], blocks: &[Block]) -> Result<(), TooLarge> {
+        self.to.patches.patch_pool(&self.gpu, self.to.pool.buffer(), places, blocks)
+    }
+
+    fn patch_instances(&mut self, table: &InstanceTable) -> Result<(), TooLarge> {
+        let GpuScene { instances, looks, previous, patches, .. } = self.to;
+        let arrays = [instances.buffer(), looks.buffer(), previous.buffer()];
+        patches.patch_instances(&self.gpu, arrays, table)
+    }
 }

@@ -1,97 +1,110 @@
 //! The instances' records, and which of them changed.
 
-use bytemuck::Zeroable;
-use driftengine_cull::instance::Instance;
+use driftengine_cull::instance::{Instance, MIRRORED, NO_SHAPE};
 
 use crate::records::InstanceLook;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum State {
-    Uploaded,
-    Changed,
-    /// Never uploaded, so it has no earlier place.
-    New,
-}
-
-/// Neighbouring slots that changed.
-pub(crate) struct Run<'a> {
-    pub(crate) first: u32,
-    pub(crate) records: &'a [Instance],
-    pub(crate) looks: &'a [InstanceLook],
-    /// Only if one of them moved.
-    pub(crate) previous: Option<&'a [Instance]>,
+#[derive(Clone, Copy, Debug, Default)]
+struct State {
+    changed: bool,
+    visible: bool,
+    /// The uploaded record draws this instance, so it has an earlier place.
+    drawn: bool,
 }
 
 /// Arrays with an element for each slot.
 #[derive(Debug, Default)]
 pub(crate) struct InstanceTable {
+    /// A hidden instance keeps its transform, and has `NO_SHAPE`.
     pub(crate) records: Vec<Instance>,
     pub(crate) looks: Vec<InstanceLook>,
-    /// Each record as it was before it last moved. It ends at the last slot that ever moved.
-    pub(crate) previous: Vec<Instance>,
+    /// The slots to upload, each once.
+    pub(crate) changed: Vec<u32>,
+    /// One more than the last slot that ever moved.
+    pub(crate) moved_end: usize,
     /// How many uploads have moved something.
     pub(crate) upload: u32,
+    moved: bool,
     states: Vec<State>,
-    changed: Vec<u32>,
 }
 
 impl InstanceTable {
     /// Fills a vacant slot, or the slot after the last.
     pub(crate) fn insert(&mut self, slot: u32, record: Instance) {
-        if slot as usize == self.records.len() {
+        let index = slot as usize;
+        if index == self.records.len() {
             self.records.push(Instance::VACANT);
             self.looks.push(InstanceLook::default());
-            self.states.push(State::Uploaded);
+            self.states.push(State::default());
             // With room for every slot, changing one never allocates.
             self.changed.reserve(self.records.len() - self.changed.len());
-            self.previous.reserve(self.records.len() - self.previous.len());
         }
-        *self.look_mut(slot) = InstanceLook::new(slot + 1);
-        self.records[slot as usize] = record;
-        self.states[slot as usize] = State::New;
+        (self.records[index], self.looks[index]) = (record, InstanceLook::new(slot + 1));
+        self.states[index] = State { visible: true, drawn: false, ..self.states[index] };
+        self.mark(slot);
     }
 
     pub(crate) fn remove(&mut self, slot: u32) {
-        *self.look_mut(slot) = InstanceLook::default();
+        self.set_shape(slot, NO_SHAPE);
+        self.looks[slot as usize] = InstanceLook::default();
         self.records[slot as usize] = Instance::VACANT;
     }
 
+    pub(crate) fn is_visible(&self, slot: u32) -> bool {
+        self.states[slot as usize].visible
+    }
+
+    /// Changes to a hidden instance wait until it is shown.
     pub(crate) fn look_mut(&mut self, slot: u32) -> &mut InstanceLook {
-        if self.states[slot as usize] == State::Uploaded {
-            self.states[slot as usize] = State::Changed;
-            self.changed.push(slot);
+        if self.is_visible(slot) {
+            self.mark(slot);
         }
         &mut self.looks[slot as usize]
     }
 
-    /// Replaces a record, and keeps the one that was last uploaded.
-    pub(crate) fn set_record(&mut self, slot: u32, record: Instance) {
+    /// Points a slot at a shape, or at `NO_SHAPE`.
+    pub(crate) fn set_shape(&mut self, slot: u32, address: u32) {
+        let index = slot as usize;
+        self.records[index].shape = self.records[index].shape & MIRRORED | address;
+        self.states[index].visible = address != NO_SHAPE;
+        if !self.states[index].drawn {
+            self.looks[index].moved_at = 0;
+        }
+        self.mark(slot);
+    }
+
+    /// Gives a slot the transform of `placed`, whose shape is only its `MIRRORED` flag.
+    #[inline]
+    pub(crate) fn set_place(&mut self, slot: u32, placed: Instance) {
         let (index, next_upload) = (slot as usize, self.upload.saturating_add(1));
-        let old = std::mem::replace(&mut self.records[index], record);
-        if old == record || self.states[index] == State::New {
+        let record = &mut self.records[index];
+        let placed = Instance { shape: placed.shape | record.shape & !MIRRORED, ..placed };
+        if *record == placed {
             return;
         }
-        if std::mem::replace(&mut self.look_mut(slot).moved_at, next_upload) != next_upload {
-            self.previous.resize(self.previous.len().max(index + 1), Instance::zeroed());
-            self.previous[index] = old;
+        *record = placed;
+        // Otherwise it is marked already, or will be when it is shown.
+        if self.states[index].drawn {
+            self.mark(slot);
+            self.looks[index].moved_at = next_upload;
+            (self.moved, self.moved_end) = (true, self.moved_end.max(index + 1));
         }
     }
 
-    /// Passes each run of changed slots to `write`.
-    pub(crate) fn flush(&mut self, mut write: impl FnMut(Run<'_>)) {
-        let next_upload = self.upload.saturating_add(1);
-        self.changed.sort_unstable();
-        for run in self.changed.chunk_by(|slot, next| slot + 1 == *next) {
-            let slots = run[0] as usize..run[0] as usize + run.len();
-            let looks = &self.looks[slots.clone()];
-            let last_moved = looks.iter().rposition(|look| look.moved_at == next_upload);
-            let previous = last_moved.map(|last| &self.previous[slots.start..][..=last]);
-            if previous.is_some() {
-                self.upload = next_upload;
-            }
-            write(Run { first: run[0], records: &self.records[slots.clone()], looks, previous });
-            self.states[slots].fill(State::Uploaded);
+    /// Notes that the changed slots were uploaded.
+    pub(crate) fn settle(&mut self) {
+        for &slot in &self.changed {
+            let state = &mut self.states[slot as usize];
+            (state.changed, state.drawn) = (false, state.visible);
         }
         self.changed.clear();
+        self.upload = self.upload.saturating_add(std::mem::take(&mut self.moved).into());
+    }
+
+    #[inline]
+    fn mark(&mut self, slot: u32) {
+        if !std::mem::replace(&mut self.states[slot as usize].changed, true) {
+            self.changed.push(slot);
+        }
     }
 }

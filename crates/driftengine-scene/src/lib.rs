@@ -20,6 +20,7 @@
 //! ```
 
 mod arena;
+mod baking;
 mod cpu;
 mod error;
 mod extent;
@@ -28,10 +29,17 @@ mod gpu;
 mod instances;
 mod lights;
 mod materials;
+mod meshes;
 mod model;
+mod patch;
+#[cfg(feature = "wgpu")]
+mod patch_pass;
 pub mod records;
 mod scene;
+mod shapes;
+mod upload;
 
+pub use baking::UnbakedMesh;
 pub use cpu::CpuScene;
 pub use driftengine_material::{self as material, ImageId, MaterialError};
 pub use error::SceneError;
@@ -39,5 +47,7 @@ pub use error::SceneError;
 pub use gpu::{GpuScene, SceneBuffers};
 pub use lights::{LightId, SceneLight};
 pub use materials::{MaterialId, SceneFeatures};
+pub use meshes::MeshId;
 pub use model::AddedModel;
-pub use scene::{InstanceId, MeshId, Scene};
+pub use scene::{InstanceId, Scene};
+pub use upload::{DEFAULT_UPLOAD_BUDGET, LEAST_UPLOAD_BUDGET, Uploaded};

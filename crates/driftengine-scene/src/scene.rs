@@ -3,67 +3,48 @@
 use std::{
     collections::{HashMap, HashSet},
     hash::Hash,
-    ops::Range,
-    sync::{Arc, Mutex},
+    sync::Mutex,
 };
 
-use driftengine_cluster::{ClusterMesh, Pool, PooledMesh};
+use driftengine_cluster::Pool;
 use driftengine_cull::{
     capacity::SceneTotals,
-    instance::{Instance, MIRRORED, Shape},
+    instance::{Instance, NO_SHAPE},
 };
 use driftengine_material::{Atlas, ImageId};
 use glam::{DAffine3, Vec4};
 
 use crate::{
-    AddedModel, MaterialId, SceneError, SceneLight,
+    AddedModel, DEFAULT_UPLOAD_BUDGET, MaterialId, MeshId, SceneError, SceneLight, Uploaded,
     arena::{Arena, Key},
+    baking::Bake,
     extent::Extents,
     instances::InstanceTable,
     lights::STALE_LIGHT,
     materials::{MaterialSlot, STALE_IMAGE, STALE_MATERIAL},
+    meshes::{MeshSlot, STALE_MESH},
+    shapes::ShapeSlot,
 };
-
-/// A mesh of a [`Scene`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct MeshId(Key);
 
 /// An instance of a [`Scene`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct InstanceId(Key);
-
-#[derive(Debug)]
-struct MeshSlot {
-    pooled: PooledMesh,
-    shape: Shape,
-    material_slots: u32,
-    detailed: bool,
-    clusters: u64,
-    /// The mesh with each list of materials that an instance gives it.
-    shapes: HashMap<Box<[MaterialId]>, Key>,
-}
-
-#[derive(Debug)]
-pub(crate) struct ShapeSlot {
-    pub(crate) shape: Shape,
-    blocks: Range<u32>,
-    mesh: MeshId,
-    materials: Box<[MaterialId]>,
-    clusters: u64,
-    users: u32,
-}
 
 /// What is drawn: instances of meshes, each with materials and a transform, and lights.
 #[derive(Debug)]
 pub struct Scene {
     pub(crate) pool: Pool,
     pub(crate) table: InstanceTable,
-    meshes: Arena<MeshSlot>,
+    pub(crate) meshes: Arena<MeshSlot>,
+    /// The meshes that other threads are baking.
+    pub(crate) baking: Vec<(Key, Bake)>,
     pub(crate) atlas: Atlas,
     /// For each image, the textures that show it.
     pub(crate) image_users: HashMap<ImageId, u32>,
     pub(crate) materials: Arena<MaterialSlot>,
-    /// The slots of shapes whose materials are textured, masked and blended.
+    /// The materials whose texels are not all uploaded.
+    pub(crate) waiting_materials: HashSet<Key>,
+    /// The shown instances with materials that are textured, masked and blended.
     pub(crate) feature_users: [i32; 3],
     pub(crate) shapes: Arena<ShapeSlot>,
     /// Each instance's shape.
@@ -72,11 +53,13 @@ pub struct Scene {
     pub(crate) extents: Mutex<Extents>,
     pub(crate) version: u64,
     pub(crate) detailed_meshes: u32,
+    pub(crate) deforming_meshes: u32,
     most_instances: u64,
-    clusters: u64,
+    pub(crate) clusters: u64,
+    pub(crate) upload_budget: u64,
+    pub(crate) last_upload: Uploaded,
 }
 
-const STALE_MESH: SceneError = SceneError::Stale("mesh");
 const STALE_INSTANCE: SceneError = SceneError::Stale("instance");
 
 impl Scene {
@@ -103,10 +86,15 @@ impl Scene {
             most_instances: (limit / size_of::<Instance>() as u64).min(1 << 24),
             clusters: 0,
             detailed_meshes: 0,
+            deforming_meshes: 0,
+            baking: Vec::new(),
+            waiting_materials: HashSet::new(),
+            upload_budget: DEFAULT_UPLOAD_BUDGET,
+            last_upload: Uploaded::default(),
         }
     }
 
-    /// A number that rises with every edit.
+    /// A number that rises with every edit, and when something that was loading can be drawn.
     pub fn version(&self) -> u64 {
         self.version
     }
@@ -126,34 +114,6 @@ impl Scene {
         SceneTotals { instances: self.table.records.len() as u32, clusters: self.clusters }
     }
 
-    /// Adds a baked mesh. The scene lets go of it once it is uploaded.
-    pub fn add_mesh(&mut self, mesh: impl Into<Arc<ClusterMesh>>) -> Result<MeshId, SceneError> {
-        let mesh = mesh.into();
-        let pooled = self.pool.insert_mesh(&mesh)?;
-        self.detailed_meshes += u32::from(mesh.has_details());
-        self.version += 1;
-        Ok(MeshId(self.meshes.insert(MeshSlot {
-            shape: Shape::new(&mesh, pooled.groups()),
-            pooled,
-            material_slots: mesh.material_slots(),
-            detailed: mesh.has_details(),
-            clusters: mesh.groups().iter().map(|group| u64::from(group.cluster_count())).sum(),
-            shapes: HashMap::new(),
-        })))
-    }
-
-    /// Removes a mesh that no instance uses, and frees its memory for others.
-    pub fn remove_mesh(&mut self, mesh: MeshId) -> Result<(), SceneError> {
-        if self.meshes.get_mut(mesh.0).is_some_and(|slot| !slot.shapes.is_empty()) {
-            return Err(SceneError::InUse("mesh"));
-        }
-        let slot = self.meshes.remove(mesh.0).ok_or(STALE_MESH)?;
-        self.detailed_meshes -= u32::from(slot.detailed);
-        self.pool.remove_mesh(slot.pooled);
-        self.version += 1;
-        Ok(())
-    }
-
     /// Places `mesh` in the world, with one of `materials` for each of its slots.
     pub fn add_instance(
         &mut self,
@@ -165,11 +125,9 @@ impl Scene {
             return Err(SceneError::TooManyInstances(self.most_instances));
         }
         let mut record = Instance::new(&transform, 0).ok_or(SceneError::Transform)?;
-        let key = self.shape(mesh, materials)?;
-        let shape = self.shapes.get_mut(key).ok_or(STALE_MESH)?;
-        shape.users += 1;
-        self.clusters += shape.clusters;
-        record.shape |= shape.blocks.start;
+        let key = self.hold_shape(mesh, materials)?;
+        self.count_shown(key, 1);
+        record.shape |= self.shapes[key].blocks.start;
         let instance = self.instances.insert(key);
         self.table.insert(instance.index, record);
         self.invalidate_extent(instance.index);
@@ -178,17 +136,66 @@ impl Scene {
     }
 
     /// Moves an instance.
+    #[inline]
     pub fn set_transform(
         &mut self,
         instance: InstanceId,
         transform: DAffine3,
     ) -> Result<(), SceneError> {
-        let moved = Instance::new(&transform, 0).ok_or(SceneError::Transform)?;
+        // `ok_or` would make and drop an error on each of a frame's many calls.
+        let Some(placed) = Instance::new(&transform, 0) else { return Err(SceneError::Transform) };
         let slot = self.edit(instance)?;
-        let shape = moved.shape | self.table.records[slot as usize].shape & !MIRRORED;
-        self.table.set_record(slot, Instance { shape, ..moved });
+        self.table.set_place(slot, placed);
         self.invalidate_extent(slot);
         Ok(())
+    }
+
+    /// Gives an instance another mesh, with one of `materials` for each of its slots.
+    pub fn set_mesh(
+        &mut self,
+        instance: InstanceId,
+        mesh: MeshId,
+        materials: &[MaterialId],
+    ) -> Result<(), SceneError> {
+        let old = self.shape_of(instance)?;
+        let new = self.hold_shape(mesh, materials)?;
+        let slot = self.edit(instance)?;
+        self.instances[instance.0] = new;
+        if self.table.is_visible(slot) {
+            self.count_shown(old, -1);
+            self.count_shown(new, 1);
+            self.table.set_shape(slot, self.shapes[new].blocks.start);
+            self.invalidate_extent(slot);
+        }
+        self.release_shape(old);
+        Ok(())
+    }
+
+    /// Gives an instance one of `materials` for each of its mesh's slots.
+    pub fn set_materials(
+        &mut self,
+        instance: InstanceId,
+        materials: &[MaterialId],
+    ) -> Result<(), SceneError> {
+        self.set_mesh(instance, self.shapes[self.shape_of(instance)?].mesh, materials)
+    }
+
+    /// Shows or hides an instance. A hidden one is like an empty slot to the GPU, counts in no
+    /// bounds, and has its edits uploaded when it is shown.
+    pub fn set_visible(&mut self, instance: InstanceId, visible: bool) -> Result<(), SceneError> {
+        if self.is_visible(instance)? != visible {
+            let (slot, shape) = (self.edit(instance)?, self.instances[instance.0]);
+            let address = if visible { self.shapes[shape].blocks.start } else { NO_SHAPE };
+            self.table.set_shape(slot, address);
+            self.count_shown(shape, if visible { 1 } else { -1 });
+            self.invalidate_extent(slot);
+        }
+        Ok(())
+    }
+
+    /// Whether an instance is shown, as it is at first.
+    pub fn is_visible(&self, instance: InstanceId) -> Result<bool, SceneError> {
+        self.shape_of(instance).map(|_| self.table.is_visible(instance.0.index))
     }
 
     /// Sets the number that the id view shows for an instance. Ids start distinct, from 1.
@@ -210,34 +217,26 @@ impl Scene {
 
     /// Removes an instance.
     pub fn remove_instance(&mut self, instance: InstanceId) -> Result<(), SceneError> {
+        self.set_visible(instance, false)?;
         let slot = self.edit(instance)?;
         self.table.remove(slot);
-        self.invalidate_extent(slot);
-        let key = self.instances.remove(instance.0).ok_or(STALE_INSTANCE)?;
-        let shape = self.shapes.get_mut(key).ok_or(STALE_MESH)?;
-        self.clusters -= shape.clusters;
-        shape.users -= 1;
-        if shape.users == 0 { self.remove_shape(key) } else { Ok(()) }
+        let shape = self.instances.remove(instance.0).ok_or(STALE_INSTANCE)?;
+        self.release_shape(shape);
+        Ok(())
     }
 
     /// Checks that removing all of `added` would succeed.
     pub(crate) fn check_removal(&self, added: &AddedModel) -> Result<(), SceneError> {
-        // The users that each shape loses, and then those that each material does.
+        // The users that each shape loses.
         let mut leaving = HashMap::<Key, u32>::new();
         for instance in distinct(&added.instances) {
             let shape = instance.and_then(|instance| self.instances.get(instance.0));
             *leaving.entry(*shape.ok_or(STALE_INSTANCE)?).or_default() += 1;
         }
-        let freed = |key: &Key| {
-            self.shapes.get(*key).filter(|shape| leaving.get(key) == Some(&shape.users))
-        };
-        let mut released = HashMap::<MaterialId, u32>::new();
-        for material in leaving.keys().filter_map(freed).flat_map(|shape| &shape.materials) {
-            *released.entry(*material).or_default() += 1;
-        }
+        let freed = |key: &Key| leaving.get(key) == Some(&self.shapes[*key].users);
         for mesh in distinct(&added.meshes) {
             let slot = mesh.and_then(|mesh| self.meshes.get(mesh.0)).ok_or(STALE_MESH)?;
-            if !slot.shapes.values().all(|key| freed(key).is_some()) {
+            if !slot.shapes.values().all(freed) {
                 return Err(SceneError::InUse("mesh"));
             }
         }
@@ -245,8 +244,8 @@ impl Scene {
         for material in distinct(&added.materials) {
             let material = material.ok_or(STALE_MATERIAL)?;
             let slot = self.materials.get(material.0).ok_or(STALE_MATERIAL)?;
-            slot.images.iter().for_each(|&image| *unshown.entry(image).or_default() += 1);
-            if slot.users > released.get(&material).copied().unwrap_or(0) {
+            slot.images().for_each(|image| *unshown.entry(image).or_default() += 1);
+            if !slot.shapes.iter().all(freed) {
                 return Err(SceneError::InUse("material"));
             }
         }
@@ -264,38 +263,17 @@ impl Scene {
     }
 
     /// The slot of an instance that is about to change.
+    #[inline]
     fn edit(&mut self, instance: InstanceId) -> Result<u32, SceneError> {
-        self.instances.get(instance.0).ok_or(STALE_INSTANCE)?;
+        self.shape_of(instance)?;
         self.version += 1;
         Ok(instance.0.index)
     }
 
-    /// Finds or makes the record that instances of `mesh` with `materials` share.
-    fn shape(&mut self, mesh: MeshId, materials: &[MaterialId]) -> Result<Key, SceneError> {
-        let slot = self.meshes.get_mut(mesh.0).ok_or(STALE_MESH)?;
-        let too_few =
-            SceneError::TooFewMaterials { slots: slot.material_slots, given: materials.len() };
-        let materials = materials.get(..slot.material_slots as usize).ok_or(too_few)?;
-        if let Some(&key) = slot.shapes.get(materials) {
-            return Ok(key);
-        }
-        let word = |of: &MaterialId| Ok(self.materials.get(of.0).ok_or(STALE_MATERIAL)?.word());
-        let words = materials.iter().map(word).collect::<Result<Vec<u32>, SceneError>>()?;
-        let blocks = self.pool.insert(slot.shape.to_blocks(words))?;
-        let MeshSlot { shape, clusters, .. } = *slot;
-        let shape =
-            ShapeSlot { shape, blocks, mesh, materials: materials.into(), clusters, users: 0 };
-        let key = self.shapes.insert(shape);
-        slot.shapes.insert(materials.into(), key);
-        self.count_users(materials, 1)?;
-        Ok(key)
-    }
-
-    fn remove_shape(&mut self, key: Key) -> Result<(), SceneError> {
-        let shape = self.shapes.remove(key).ok_or(STALE_MESH)?;
-        self.meshes.get_mut(shape.mesh.0).ok_or(STALE_MESH)?.shapes.remove(&shape.materials);
-        self.pool.remove(shape.blocks);
-        self.count_users(&shape.materials, -1)
+    #[inline]
+    fn shape_of(&self, instance: InstanceId) -> Result<Key, SceneError> {
+        let Some(&shape) = self.instances.get(instance.0) else { return Err(STALE_INSTANCE) };
+        Ok(shape)
     }
 }
 

@@ -75,6 +75,7 @@ fn measure(
     camera: impl Fn(u32) -> Camera,
     args: &BenchArgs,
 ) -> Result<Value> {
+    stage.renderer.finish_loading()?;
     let mut stats =
         stage.renderer.render_and_wait(&mut stage.viewport, &camera(0), &stage.target)?;
     let ballast = ballast::Ballast::new(&stage.gpu)?;

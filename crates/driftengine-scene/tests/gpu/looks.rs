@@ -59,7 +59,7 @@ fn words_and_features_follow_the_materials_in_use() {
         for instance in instances {
             assert_eq!(
                 scene.features(),
-                SceneFeatures { textured: flags == 0, masked, blended, detailed: false }
+                SceneFeatures { textured: flags == 0, masked, blended, detailed: false, deforming: false }
             );
             scene.remove_instance(instance).unwrap();
         }

@@ -40,7 +40,8 @@ fn uploads_through_edits_and_growth() {
     let edits = edits(400).new_tree(&mut TestRunner::deterministic()).unwrap().current();
     for tier in Tier::ALL {
         let gpu = gpu(tier);
-        let mut check = Parity::new(&["scene upload"], tier, 0.0);
+        let kernels = ["scene_patch/patch_pool", "scene_patch/patch_instances"];
+        let mut check = Parity::new(&kernels, tier, 0.0);
         let (mut uploads, mut arrays) = (GpuScene::new(&gpu.device), CpuScene::default());
         // A scene's changes can be taken once, so each side has its own.
         let (mut on_gpu, mut on_cpu) = (Tracked::new(), Tracked::new());

@@ -1,0 +1,92 @@
+//! Taking a scene's changes: all small edits, and a budget's worth of geometry and texels.
+
+use driftengine_cluster::layout::Block;
+use driftengine_cull::instance::Instance;
+use driftengine_material::Atlas;
+
+use crate::{Scene, instances::InstanceTable, records::InstanceLook};
+
+/// The bytes of geometry and texels in an upload, until [`Scene::set_upload_budget`] is called.
+pub const DEFAULT_UPLOAD_BUDGET: u64 = 8 << 20;
+/// The smallest budget. Half of it holds the widest row of texels.
+pub const LEAST_UPLOAD_BUDGET: u64 = 64 << 10;
+
+/// The bytes that one upload sent.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Uploaded {
+    /// Instances' transforms, ids and tints, with their slots' numbers.
+    pub instances: u64,
+    /// Meshes.
+    pub geometry: u64,
+    /// Images and mips.
+    pub texels: u64,
+}
+
+/// A copy of a scene. Its writes take effect in the order that they are made.
+pub(crate) trait Mirror {
+    type Error;
+
+    /// Makes room for all of the scene's arrays.
+    fn reserve(&mut self, scene: &Scene) -> Result<(), Self::Error>;
+    fn write_texels(&mut self, atlas: &mut Atlas, budget: u64) -> Result<(), Self::Error>;
+    fn write_pool(&mut self, address: u32, blocks: &[Block]);
+    fn patch_pool(&mut self, places: &[u32], blocks: &[Block]) -> Result<(), Self::Error>;
+    fn patch_instances(&mut self, table: &InstanceTable) -> Result<(), Self::Error>;
+}
+
+impl Scene {
+    /// Sets the most bytes of geometry and texels that a frame uploads, which is raised to
+    /// [`LEAST_UPLOAD_BUDGET`]. Instances, materials and lights are never held back.
+    pub fn set_upload_budget(&mut self, bytes: u64) {
+        self.upload_budget = bytes.max(LEAST_UPLOAD_BUDGET);
+    }
+
+    /// The most bytes of geometry and texels that a frame uploads.
+    pub fn upload_budget(&self) -> u64 {
+        self.upload_budget
+    }
+
+    /// Whether a mesh is being baked, or geometry or texels have yet to be uploaded.
+    pub fn is_loading(&self) -> bool {
+        !self.baking.is_empty() || self.pool.is_streaming() || self.atlas.unwritten_bytes() > 0
+    }
+
+    /// What the last upload sent.
+    pub fn last_upload(&self) -> Uploaded {
+        self.last_upload
+    }
+
+    pub(crate) fn upload<M: Mirror>(&mut self, mirror: &mut M) -> Result<(), M::Error> {
+        self.place_baked();
+        mirror.reserve(self)?;
+
+        // While both wait, geometry and texels each get half.
+        let waiting_texels = self.atlas.unwritten_bytes();
+        let share = self.upload_budget - waiting_texels.min(self.upload_budget / 2);
+        let mut unspent = share;
+        if self.pool.is_streaming() {
+            self.patch_pool(mirror)?;
+            let write = |address, blocks: &[Block]| mirror.write_pool(address, blocks);
+            for (index, mesh) in self.pool.stream(&mut unspent, write) {
+                self.mesh_arrived(index, mesh);
+            }
+        }
+        let geometry = share - unspent;
+        mirror.write_texels(&mut self.atlas, self.upload_budget - geometry)?;
+        self.reveal_materials();
+        self.patch_pool(mirror)?;
+
+        mirror.patch_instances(&self.table)?;
+        let each = size_of::<u32>() + size_of::<Instance>() + size_of::<InstanceLook>();
+        let instances = (self.table.changed.len() * each) as u64;
+        self.table.settle();
+        let texels = waiting_texels - self.atlas.unwritten_bytes();
+        self.last_upload = Uploaded { instances, geometry, texels };
+        Ok(())
+    }
+
+    fn patch_pool<M: Mirror>(&mut self, mirror: &mut M) -> Result<(), M::Error> {
+        let (places, blocks) = self.pool.flush();
+        mirror.patch_pool(places, blocks)
+    }
+}
