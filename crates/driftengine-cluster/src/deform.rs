@@ -87,9 +87,8 @@ impl ClusterRef<'_> {
         for index in 0..header.morphs {
             let morph: ActiveMorph =
                 cast(self.block(pose + 1 + header.joints * JOINT_BLOCKS + index));
-            let offset = row.wrapping_sub(morph.first_row);
-            if offset < morph.rows {
-                let delta = self.block(morph.deltas + offset);
+            if let Some(address) = morph.address(row) {
+                let delta = self.block(address);
                 position += block_vector(delta) * morph.weight;
                 normal += decode_normal_delta(delta[3]) * morph.weight;
             }
@@ -110,6 +109,14 @@ impl ClusterRef<'_> {
             }
         }
         blend
+    }
+}
+
+impl ActiveMorph {
+    /// Where a row's deltas are, if it has any.
+    pub(crate) fn address(self, row: u32) -> Option<u32> {
+        let offset = row.wrapping_sub(self.first_row);
+        (offset < self.rows).then(|| self.deltas + offset)
     }
 }
 

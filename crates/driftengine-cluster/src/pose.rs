@@ -41,6 +41,12 @@ pub(crate) struct Extent {
     pub half: Vec3A,
 }
 
+impl Extent {
+    pub fn between(min: Vec3, max: Vec3) -> Self {
+        Self { center: min.midpoint(max).into(), half: (0.5 * (max - min)).into() }
+    }
+}
+
 /// A morph target's part of the tables.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Morph {
@@ -234,7 +240,8 @@ impl Deformation {
         }
         let joint = |index: usize| joints.get(index).unwrap_or(&Affine3A::IDENTITY);
         let whole = [(0, self.rest)];
-        let influences = if joints.is_empty() { &whole[..] } else { &self.influences };
+        let is_whole = joints.is_empty() || self.influences.is_empty();
+        let influences = if is_whole { &whole[..] } else { &self.influences };
 
         let (mut min, mut max) = (Vec3A::MAX, Vec3A::MIN);
         let (mut squared_reach, mut squared_stretch, mut terms) = (0.0f32, 1.0f32, Vec3A::ZERO);

@@ -1,4 +1,4 @@
-//! UVs, tangents and details, each as four numbers a vertex that the packed format holds exactly.
+//! UVs, tangents, details and rows, each as four numbers a vertex that the packed format holds exactly.
 
 use driftengine_model::Mesh;
 use glam::{Vec2, Vec3, Vec4};
@@ -29,15 +29,30 @@ pub(super) enum Kind {
     Details {
         part: usize,
     },
+    /// Rows of the mesh's tables. It is the last column, and is never blended.
+    Rows,
 }
 
 impl Kind {
+    /// The details whose `x` is the sway.
+    pub const CHANNELS: Self = Self::Details { part: 2 };
+
+    /// A row in two halves, since an `f32` cannot hold every `u32`.
+    pub fn row_value(row: u32) -> Vec4 {
+        Vec4::new((row & 0xffff) as f32, (row >> 16) as f32, 0.0, 0.0)
+    }
+
+    pub fn row(value: &Vec4) -> u32 {
+        value.x as u32 | (value.y as u32) << 16
+    }
+
     /// What a vertex has if nothing is stored.
     pub fn absent(self) -> Vec4 {
         match self {
             Self::Uvs { .. } => Vec4::ZERO,
             Self::Tangents => Vec4::W,
             Self::Details { part } => VertexDetails::ABSENT.parts()[part],
+            Self::Rows => Vec4::NEG_ONE,
         }
     }
 
@@ -46,6 +61,7 @@ impl Kind {
         match self {
             Self::Uvs { .. } => value.round().map(|uv| uv.clamp(-MOST_UV_STEPS, MOST_UV_STEPS)),
             Self::Tangents => decode_tangent(encode_tangent(value)),
+            Self::Rows => value,
             // GPUs may flush a subnormal.
             Self::Details { .. } => value.map(|number| {
                 let half = f16::from_f32(number.min(f16::MAX.to_f32()));

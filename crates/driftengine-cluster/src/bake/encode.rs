@@ -1,6 +1,7 @@
 //! Packs a group's clusters into blocks.
 
 use glam::{DVec3, IVec3};
+use rayon::prelude::*;
 
 use super::extras::Extras;
 use super::grid::{Grid, MAX_STEPS};
@@ -33,9 +34,7 @@ impl PackedGroup {
             let start = plain_bits(patch, plain.widths().element_sum(), plain.has_colors());
             let extras = Extras::new(&patch.columns, start);
             bits.blocks();
-            for (uv_box, _) in extras.uvs.iter().rev() {
-                bits.words.extend(bytemuck::cast::<_, Block>(*uv_box));
-            }
+            bits.words.extend(extras.boxes().flatten());
             let data = (count - index) * CLUSTER_BLOCKS + bits.blocks().len() as u32;
             let format = plain.format | extras.flags;
             let cluster = Cluster { format, data, cone: cone(patch), ..plain };
@@ -49,9 +48,7 @@ impl PackedGroup {
 }
 
 /// Full detail alone, as groups that are always in the cut.
-#[cfg(not(feature = "bake"))]
 pub(super) fn roots(patches: &[Patch], grid: Grid) -> Vec<PackedGroup> {
-    use rayon::prelude::*;
     let groups = patches.par_chunks(crate::layout::MAX_GROUP_CLUSTERS as usize / 2);
     groups.map(|patches| PackedGroup::new(patches.iter(), &[], grid)).collect()
 }
@@ -64,7 +61,9 @@ pub(super) fn sphere(cluster: &Cluster) -> Sphere {
 pub(super) fn most_blocks(patch: &Patch) -> u32 {
     const WIDEST_POSITION: u32 = 3 * (MAX_STEPS.ilog2() + 2);
     let extras = Extras::new(&patch.columns, plain_bits(patch, WIDEST_POSITION, true));
-    CLUSTER_BLOCKS + extras.uvs.len() as u32 + extras.end.div_ceil(8 * size_of::<Block>() as u32)
+    CLUSTER_BLOCKS
+        + extras.boxes().count() as u32
+        + extras.end.div_ceil(8 * size_of::<Block>() as u32)
 }
 
 /// What [`write_data`] writes.

@@ -6,8 +6,8 @@ use half::f16;
 use super::column::{Column, Kind};
 use crate::codec::encode_tangent;
 use crate::layout::{
-    DETAIL_BITS, DETAIL_COUNT, HAS_DETAILS, HAS_FIRST_UVS, HAS_SECOND_UVS, HAS_TANGENTS,
-    TANGENT_BITS, UvBox,
+    Block, DETAIL_BITS, DETAIL_COUNT, HAS_DETAILS, HAS_FIRST_UVS, HAS_ROWS, HAS_SECOND_UVS,
+    HAS_TANGENTS, RowBox, TANGENT_BITS, UvBox,
 };
 
 /// What a cluster has to store of its columns, and where.
@@ -17,7 +17,8 @@ pub(super) struct Extras<'a> {
     pub flags: u32,
     /// The bit after the last.
     pub end: u32,
-    pub uvs: Vec<(UvBox, &'a [Vec4])>,
+    uvs: Vec<(UvBox, &'a [Vec4])>,
+    rows: Option<(RowBox, &'a [Vec4])>,
     tangents: &'a [Vec4],
     mask: u32,
     /// For each bit of the mask, a column's values and which of their numbers.
@@ -37,10 +38,17 @@ impl<'a> Extras<'a> {
                 }
                 Kind::Details { part } => extras.add_details(part, values),
                 Kind::Uvs { set, step } => extras.add_uvs(set, step, values),
+                Kind::Rows => extras.add_rows(values),
             };
             extras.end += width * values.len() as u32;
         }
         extras
+    }
+
+    /// The blocks that come before the data.
+    pub fn boxes(&self) -> impl Iterator<Item = Block> {
+        let uvs = self.uvs.iter().rev().map(|&(uv_box, _)| bytemuck::cast(uv_box));
+        self.rows.iter().map(|&(row_box, _)| bytemuck::cast(row_box)).chain(uvs)
     }
 
     /// Gives `push` each value and its width.
@@ -62,6 +70,19 @@ impl<'a> Extras<'a> {
                 push(offset.y, widths.y);
             }
         }
+        if let Some((RowBox { first, width, .. }, values)) = self.rows {
+            values.iter().for_each(|value| push(Kind::row(value) - first, width));
+        }
+    }
+
+    /// Gives the bits that a vertex takes.
+    fn add_rows(&mut self, values: &'a [Vec4]) -> u32 {
+        let (first, last) = (values.iter().map(Kind::row))
+            .fold((u32::MAX, 0), |(min, max), row| (min.min(row), max.max(row)));
+        let width = u32::BITS - (last - first).leading_zeros();
+        self.flags |= HAS_ROWS;
+        self.rows = Some((RowBox { first, width, start: self.end, padding: 0 }, values));
+        width
     }
 
     /// Gives the bits that a vertex takes.

@@ -7,13 +7,17 @@ mod forest;
 mod grid;
 #[cfg(feature = "bake")]
 mod lod;
+mod motion;
 mod normals;
 mod pages;
 mod patch;
 mod source;
 mod sphere;
 mod split;
+mod tables;
 mod weld;
+
+use std::sync::Arc;
 
 use driftengine_model::{Mesh, MeshError};
 
@@ -37,7 +41,7 @@ impl ClusterMesh {
     ///
     /// Triangles with an unusable position, or with two corners in one place, are
     /// [dropped](Self::dropped_triangles). The work runs on the current rayon pool, and the result
-    /// does not depend on the pool's size.
+    /// does not depend on the pool's size. A dynamic mesh has full detail only.
     ///
     /// # Errors
     /// If [`Mesh::validate`] fails, or the mesh is too large to index.
@@ -48,22 +52,29 @@ impl ClusterMesh {
             return Err(BakeError::TooLarge(longest));
         }
 
-        let source = Source::new(mesh);
+        let mut source = Source::new(mesh);
+        let motion = source.motion.take().map(Arc::new);
         let (grid, dropped_triangles) = (source.grid, source.dropped);
         let patches = source.into_patches();
         let triangles = patches.iter().map(|patch| patch.triangles.len() as u64).sum();
         let slots = patches.iter().map(|patch| u32::from(patch.slot) + 1).max();
 
         #[cfg(feature = "bake")]
-        let groups = lod::build(patches, grid, mesh.positions.len());
+        let groups = if mesh.dynamic {
+            encode::roots(&patches, grid)
+        } else {
+            lod::build(patches, grid, mesh.positions.len(), motion.as_ref())
+        };
         #[cfg(not(feature = "bake"))]
         let groups = encode::roots(&patches, grid);
 
+        let baked = pages::lay_out(groups);
         Ok(Self {
+            deformation: motion.map(|motion| Arc::unwrap_or_clone(motion).finish(&baked)),
             material_slots: slots.unwrap_or(0),
             triangles,
             dropped_triangles,
-            ..pages::lay_out(groups)
+            ..baked
         })
     }
 }

@@ -15,7 +15,7 @@ const MOST_BLOCKS: u32 = PAGE_BLOCKS / MAX_GROUP_CLUSTERS;
 pub(super) struct Vertex {
     /// In grid steps.
     pub position: IVec3,
-    /// The same for all vertices at one position, throughout the mesh.
+    /// The same for all vertices at one position that move alike, throughout the mesh.
     pub point: u32,
     pub normal: u32,
     pub color: u32,

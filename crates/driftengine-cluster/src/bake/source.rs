@@ -6,10 +6,11 @@ use rayon::prelude::*;
 
 use super::column::Column;
 use super::grid::Grid;
+use super::motion::Motion;
 use super::normals;
 use super::patch::{Patch, TASK, Vertex};
 use super::split::{Triangles, split};
-use super::weld::weld;
+use super::weld::{hash, weld};
 use crate::codec::{WHITE, encode_color, encode_normal, given_normal};
 
 pub(super) struct Source<'a> {
@@ -21,6 +22,7 @@ pub(super) struct Source<'a> {
     pub kept: Vec<u32>,
     /// For each vertex, its [`Vertex::point`].
     pub points: Vec<u32>,
+    pub motion: Option<Motion>,
     positions: Vec<IVec3>,
     columns: Vec<Column>,
     /// For each corner; empty if the mesh's own normals or those of its faces are enough.
@@ -30,10 +32,18 @@ pub(super) struct Source<'a> {
 impl<'a> Source<'a> {
     pub fn new(mesh: &'a Mesh) -> Self {
         let corners = |triangle| indices(mesh, triangle).map(|vertex| mesh.positions[vertex]);
+        let mut columns = Column::all_of(mesh);
+        let mut motion = Motion::new(mesh, &columns);
+        let class = |vertex: usize| motion.as_ref().map_or(0, |motion| motion.classes[vertex]);
+        // Corners that meet at rest may part in a pose.
+        let can_open = |triangle| {
+            let key = |vertex: usize| (mesh.positions[vertex], class(vertex));
+            mesh.dynamic || distinct(indices(mesh, triangle).map(key))
+        };
         let all = (0..(mesh.indices.len() / 3) as u32).into_par_iter().with_min_len(TASK);
         let usable: Vec<u32> = all
             .filter(|&triangle| corners(triangle).into_iter().all(is_drawable))
-            .filter(|&triangle| distinct(corners(triangle)))
+            .filter(|&triangle| can_open(triangle))
             .collect();
 
         let dropped = (mesh.triangle_count() - usable.len()) as u64;
@@ -41,16 +51,23 @@ impl<'a> Source<'a> {
         let grid = Grid::fit(&usable, corners);
         let vertices = mesh.positions.par_iter().with_min_len(TASK);
         let positions: Vec<IVec3> = vertices.map(|&position| grid.quantize(position)).collect();
-        let points = weld(positions.len(), |vertex| positions[vertex as usize]);
+        let key = |at: u32| positions[at as usize].as_uvec3().extend(class(at as usize));
+        let points = weld(positions.len(), |at| hash(key(at).to_array()), |a, b| key(a) == key(b));
 
         // Three distinct corners on a line stay: such a triangle seals a T-junction.
-        let kept = (usable.into_par_iter().with_min_len(TASK))
-            .filter(|&triangle| distinct(indices(mesh, triangle).map(|vertex| points[vertex])))
+        let kept: Vec<u32> = (usable.into_par_iter().with_min_len(TASK))
+            .filter(|&triangle| {
+                mesh.dynamic || distinct(indices(mesh, triangle).map(|vertex| points[vertex]))
+            })
             .collect();
 
-        let (columns, smooth_normals) = (Column::all_of(mesh), Vec::new());
+        if let Some(motion) = &mut motion {
+            motion.measure(mesh, &kept, grid);
+            columns.extend(motion.has_rows().then(|| motion.rows(&points)));
+        }
+        let smooth_normals = Vec::new();
         let mut source =
-            Self { mesh, grid, dropped, kept, points, positions, columns, smooth_normals };
+            Self { mesh, grid, dropped, kept, points, motion, positions, columns, smooth_normals };
         let lacks_normals = mesh.normals.as_ref().is_none_or(|normals| {
             normals.par_iter().with_min_len(TASK).any(|&normal| given_normal(normal).is_none())
         });

@@ -1,29 +1,31 @@
-//! Finds the vertices that share a position.
+//! Finds the vertices that are the same in some way.
 
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
-use glam::IVec3;
 use rayon::prelude::*;
 
 use super::patch::TASK;
 
 const EMPTY: u32 = u32::MAX;
 
-/// For each of `count` vertices, the lowest-numbered vertex at its position.
-pub(super) fn weld(count: usize, position: impl Fn(u32) -> IVec3 + Sync) -> Vec<u32> {
+/// For each of `count` vertices, the lowest-numbered vertex that is the `same`.
+pub(super) fn weld(
+    count: usize,
+    hash: impl Fn(u32) -> u64 + Sync,
+    same: impl Fn(u32, u32) -> bool + Sync,
+) -> Vec<u32> {
     let slots = count + count / 2 + 1;
     let table: Vec<AtomicU32> =
         (0..slots).into_par_iter().with_min_len(TASK).map(|_| AtomicU32::new(EMPTY)).collect();
 
-    // Threads race for slots, but a position keeps the slot it wins, and the minimum is the same
+    // Threads race for slots, but a kind of vertex keeps the slot it wins, and the minimum is the same
     // in any order.
     let claim = |vertex: u32| {
-        let place = position(vertex);
-        let mut slot = ((u128::from(hash(place)) * slots as u128) >> 64) as usize;
+        let mut slot = ((u128::from(hash(vertex)) * slots as u128) >> 64) as usize;
         loop {
             match table[slot].compare_exchange(EMPTY, vertex, Relaxed, Relaxed) {
                 Ok(_) => return slot,
-                Err(holder) if position(holder) == place => {
+                Err(holder) if same(holder, vertex) => {
                     table[slot].fetch_min(vertex, Relaxed);
                     return slot;
                 }
@@ -36,8 +38,8 @@ pub(super) fn weld(count: usize, position: impl Fn(u32) -> IVec3 + Sync) -> Vec<
     claimed.par_iter().with_min_len(TASK).map(|&slot| table[slot].load(Relaxed)).collect()
 }
 
-fn hash(position: IVec3) -> u64 {
-    position.to_array().iter().fold(0, |hash: u64, &coordinate| {
-        (hash.rotate_left(29) ^ u64::from(coordinate as u32)).wrapping_mul(0x9e37_79b9_7f4a_7c15)
+pub(super) fn hash(words: impl IntoIterator<Item = u32>) -> u64 {
+    words.into_iter().fold(0, |hash: u64, word| {
+        (hash.rotate_left(29) ^ u64::from(word)).wrapping_mul(0x9e37_79b9_7f4a_7c15)
     })
 }

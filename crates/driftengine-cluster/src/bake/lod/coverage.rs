@@ -139,7 +139,10 @@ fn measure_again(surface: &mut Surface, before: &[Vec3A]) {
         for witness in surface.held_by(face) {
             let position = surface.witnesses[witness].position;
             let (index, squared) = nearest.to(position);
-            moves.push((around[index], witness, squared));
+            let (holder, triangle) = (around[index], surface.triangle(around[index]));
+            let squared =
+                surface.strained(witness, surface.faces[holder].points, triangle, squared);
+            moves.push((holder, witness, squared));
             for point in points {
                 let stray = &mut strays[point as usize];
                 *stray = stray.min(position.distance(surface.position(point)));

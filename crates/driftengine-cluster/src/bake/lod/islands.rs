@@ -149,6 +149,9 @@ impl Islands {
         let area = area_of(a) + area_of(b);
         let center = kept.center.lerp(removed.center, area_of(removed) / area);
         let (island, others) = (&self.islands[kept.island], &self.islands[removed.island].faces);
+        if !surface.follow_one_joint(island.faces[0], others[0]) {
+            return false;
+        }
         let scale = (area / kept.area).sqrt().min(4.0);
         let placement = place(surface, island, others, kept.center, center, scale);
         if placement.error > tolerance {
@@ -184,7 +187,12 @@ impl Islands {
             let held = island.faces.iter().flat_map(|&face| surface.held_by(face));
             let moves = held.map(|witness| {
                 let (index, squared) = nearest.to(surface.witnesses[witness].position);
-                (squared <= tolerance * tolerance).then(|| (witness, ground[index], squared))
+                let face = *ground.get(index)?;
+                let points = surface.faces[face].points;
+                let squared = surface.strained(witness, points, surface.triangle(face), squared);
+                (squared <= tolerance * tolerance
+                    && surface.follow_one_joint(island.faces[0], face))
+                .then_some((witness, face, squared))
             });
             if surface.face_count > target
                 && !is_ground(island)
@@ -242,7 +250,12 @@ fn place(
     let held = island.faces.iter().chain(others).flat_map(|&face| surface.held_by(face));
     let witnesses: Vec<_> = held
         .map(|witness| (witness, nearest.to(surface.witnesses[witness].position)))
-        .map(|(witness, (index, squared))| (witness, island.faces[index], squared))
+        .map(|(witness, (index, squared))| {
+            let face = island.faces[index];
+            let (points, triangle) =
+                (surface.faces[face].points, surface.triangle(face).map(moved));
+            (witness, face, surface.strained(witness, points, triangle, squared))
+        })
         .collect();
 
     let mut points: Vec<u32> =

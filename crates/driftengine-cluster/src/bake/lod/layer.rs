@@ -106,7 +106,7 @@ impl Layer {
         match self.kind {
             Kind::Uvs { .. } => at(a, 0) != at(b, 0) || at(a, 1) != at(b, 2),
             Kind::Tangents => at(a, 0).w != at(b, 0).w,
-            Kind::Details { .. } => false,
+            Kind::Details { .. } | Kind::Rows => false,
         }
     }
 

@@ -1,6 +1,6 @@
 //! Turns one group into coarser clusters, and gives it an error.
 
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use super::coverage::Coverage;
 use super::grouping::PointMarks;
@@ -9,6 +9,7 @@ use super::surface::Surface;
 use super::{Part, parts, shading, triangles};
 use crate::bake::encode::{self, PackedGroup};
 use crate::bake::grid::Grid;
+use crate::bake::motion::Motion;
 use crate::bake::sphere::Sphere;
 use crate::layout::MAX_TRIANGLES;
 
@@ -35,6 +36,7 @@ pub(super) enum Outcome {
 /// What the groups of one level have in common.
 pub(super) struct Level<'a> {
     pub grid: Grid,
+    pub motion: Option<&'a Arc<Motion>>,
     /// The groups of finer levels.
     pub made: &'a [PackedGroup],
     pub marks: &'a PointMarks,
@@ -58,7 +60,9 @@ impl Level<'_> {
         let finer_errors = group.iter().map(|part| part.error(self.made) / self.grid.step);
         let inherited = finer_errors.fold(0.0, f32::max);
 
-        let mut surface = Surface::new(&group, self.grid.size, |point| self.marks.is_shared(point));
+        let mut surface = Surface::new(&group, self.grid.size, self.motion.cloned(), |point| {
+            self.marks.is_shared(point)
+        });
         let coverage = self.is_whole.then(|| self.coverage.get_or_init(|| Coverage::of(&surface)));
         let halfway = before.midpoint(target).min(worthwhile);
         simplify(

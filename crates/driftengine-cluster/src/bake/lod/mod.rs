@@ -19,14 +19,16 @@ mod seams;
 mod shading;
 mod simplify;
 mod stitch;
+mod strain;
 mod surface;
 
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use rayon::prelude::*;
 
 use super::encode::PackedGroup;
 use super::grid::Grid;
+use super::motion::Motion;
 use super::patch::Patch;
 use crate::layout::MAX_GROUP_CLUSTERS;
 use grouping::PointMarks;
@@ -64,7 +66,12 @@ impl Part {
 }
 
 /// The groups of every level, finer ones first. `points` exceeds every vertex's point number.
-pub(super) fn build(patches: Vec<Patch>, grid: Grid, points: usize) -> Vec<PackedGroup> {
+pub(super) fn build(
+    patches: Vec<Patch>,
+    grid: Grid,
+    points: usize,
+    motion: Option<&Arc<Motion>>,
+) -> Vec<PackedGroup> {
     let part = |patch| Part { patch, samples: Vec::new(), strays: Vec::new(), carried: Vec::new() };
     let mut parts: Vec<Part> = patches.into_iter().map(part).collect();
     let source_triangles = triangles(&parts);
@@ -77,6 +84,7 @@ pub(super) fn build(patches: Vec<Patch>, grid: Grid, points: usize) -> Vec<Packe
         let groups = grouping::group(parts, &waiting, &marks);
         let level = Level {
             grid,
+            motion,
             made: &made,
             marks: &marks,
             coverage: &coverage,

@@ -5,7 +5,7 @@ use glam::IVec3;
 use super::Part;
 use super::layer::Layer;
 use super::surface::Surface;
-use crate::bake::column::Column;
+use crate::bake::column::{Column, Kind};
 use crate::bake::patch::{Patch, Vertex};
 use crate::bake::split::{Triangles, split};
 
@@ -17,8 +17,25 @@ pub(super) fn into_parts(surface: &Surface, bands: usize) -> Vec<Part> {
     }
     let looks = looks.into_iter().map(Option::unwrap_or_default).collect();
     let faces = surface.living_faces().map(|face| face as u32).collect();
-    let columns = surface.layers.iter().map(Layer::column).collect();
+    let columns = columns(surface);
     split(&Finished { surface, looks, columns, bands }, faces)
+}
+
+/// Three rows for each face. Sway and rows belong to a point, or a pose would part its corners.
+fn columns(surface: &Surface) -> Vec<Column> {
+    let mut columns: Vec<Column> = surface.layers.iter().map(Layer::column).collect();
+    let Some(motion) = &surface.motion else { return columns };
+    let points = surface.faces.iter().flat_map(|face| face.points);
+    let ids = points.map(|point| surface.points[point as usize].id);
+    if let Some(channels) = columns.iter_mut().find(|column| column.kind == Kind::CHANNELS) {
+        for (value, id) in channels.values.iter_mut().zip(ids.clone()) {
+            value.x = motion.sway(id);
+        }
+    }
+    if motion.has_rows() {
+        columns.push(Column { kind: Kind::Rows, values: ids.map(Kind::row_value).collect() });
+    }
+    columns
 }
 
 struct Finished<'a> {

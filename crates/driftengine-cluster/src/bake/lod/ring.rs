@@ -96,7 +96,12 @@ impl Ring {
         for corner in self.corners.iter().chain(&self.lost) {
             for number in surface.held_by(corner.face()) {
                 let witness = &surface.witnesses[number];
-                let (index, squared) = self.nearest.to(witness.position);
+                let (index, mut squared) = self.nearest.to(witness.position);
+                if witness.source != NONE {
+                    let [next, previous] = surface.neighbours(self.corners[index]);
+                    let points = [next, previous, kept];
+                    squared = surface.strained(number, points, self.triangles[index], squared);
+                }
                 self.moves.push((number, index, squared));
                 farthest = farthest.max(squared);
                 let to_place = (witness.position.distance_squared(place), number);

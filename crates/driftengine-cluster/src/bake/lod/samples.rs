@@ -18,6 +18,7 @@ pub(super) struct Sample {
     distance: f32,
     normal: u32,
     color: u32,
+    source: u32,
     /// Within its patch.
     triangle: u8,
 }
@@ -36,7 +37,14 @@ impl Surface {
             for sample in &part.samples {
                 let look = Look::decode(sample.normal, sample.color);
                 let face = first + usize::from(sample.triangle);
-                self.add_witness(face, sample.position.into(), look, sample.area, sample.distance);
+                self.add_witness(
+                    face,
+                    sample.position.into(),
+                    look,
+                    sample.area,
+                    sample.distance,
+                    sample.source,
+                );
             }
             first = faces.end;
             if part.is_source() {
@@ -78,20 +86,43 @@ impl Surface {
                 look,
                 std::mem::take(&mut area),
                 0.0,
+                self.common_source(&points),
             );
         }
         for (point, look) in points.into_iter().zip(looks) {
             let witness = &mut at_points[point as usize];
             if *witness == NONE {
                 *witness = self.witnesses.len() as u32;
-                self.add_witness(face, self.position(point), look, 0.0, 0.0);
+                self.add_witness(
+                    face,
+                    self.position(point),
+                    look,
+                    0.0,
+                    0.0,
+                    self.common_source(&[point]),
+                );
             }
             self.witnesses[*witness as usize].area += area / 3.0;
         }
     }
 
-    fn add_witness(&mut self, face: usize, position: Vec3A, look: Look, area: f32, distance: f32) {
-        self.witnesses.push(Witness { position, look, area, squared_distance: 0.0, next: NONE });
+    fn add_witness(
+        &mut self,
+        face: usize,
+        position: Vec3A,
+        look: Look,
+        area: f32,
+        distance: f32,
+        source: u32,
+    ) {
+        self.witnesses.push(Witness {
+            position,
+            look,
+            area,
+            squared_distance: 0.0,
+            source,
+            next: NONE,
+        });
         self.hold(face, self.witnesses.len() - 1, distance * distance);
     }
 
@@ -107,7 +138,9 @@ impl Surface {
                 let shown = Look::blend(looks, weights).normalized();
                 let new = Cell { farthest: witness, shown, area: 0.0, residual: Look::default() };
                 let cell = cells[cell_of(weights, bands)].get_or_insert(new);
-                if witness.squared_distance > cell.farthest.squared_distance {
+                // Only a witness with a source can speak for the poses.
+                let rank = |witness: &Witness| (witness.source != NONE, witness.squared_distance);
+                if rank(witness) > rank(cell.farthest) {
                     (cell.farthest, cell.shown) = (witness, shown);
                 }
                 cell.area += witness.area;
@@ -136,7 +169,15 @@ impl Cell<'_> {
         let (normal, color) = (self.shown + self.residual * self.area.max(1e-6).recip()).encode();
         let (position, distance) =
             (self.farthest.position.into(), self.farthest.squared_distance.sqrt());
-        Sample { position, area: self.area, distance, normal, color, triangle }
+        Sample {
+            position,
+            area: self.area,
+            distance,
+            normal,
+            color,
+            source: self.farthest.source,
+            triangle,
+        }
     }
 }
 

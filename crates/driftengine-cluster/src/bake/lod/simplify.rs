@@ -17,6 +17,8 @@ const SHAPE_WEIGHT: f32 = 20.0;
 const LOOK_WEIGHT: f32 = 0.3;
 /// What rounding to the grid adds to a squared distance.
 const ROUNDING_VARIANCE: f32 = 0.1;
+/// What a point's squared strain adds to the mean over its faces.
+const SLIP_WEIGHT: f32 = 0.15;
 /// Measuring costs the square of a ring's size, so larger rings wait for their neighbours.
 const LARGE_RING: usize = 32;
 
@@ -165,11 +167,17 @@ impl<'a> Simplifier<'a> {
         let mut quadric = first.quadric.about(half);
         quadric += second.quadric.about(-half);
 
+        let parting = self.surface.parting(kept, removed);
         let mut best = (quadric.at(-half), -half);
         if !locked(kept) {
             // An end is preferred when it is as good: it keeps flat faces and corners exact.
             let optimum = quadric.minimum();
-            let rounding = ROUNDING_VARIANCE * (first.area + second.area);
+            // A point moves like one of the ends, which is wrong for any place between them.
+            let slip = parting.map_or(0.0, |parting| {
+                let along = optimum.dot(half) / half.length_squared().max(0.25);
+                (0.5 * (1.0 - along.abs()) * parting).powi(2)
+            });
+            let rounding = (ROUNDING_VARIANCE + SLIP_WEIGHT * slip) * (first.area + second.area);
             for other in [(quadric.at(half), half), (quadric.at(optimum) + rounding, optimum)] {
                 best = if other.0 < best.0 { other } else { best };
             }
@@ -178,6 +186,8 @@ impl<'a> Simplifier<'a> {
         let blur = first.area * second.area / (first.area + second.area)
             * (first.look - second.look).contrast_squared();
         let cost = (SHAPE_WEIGHT * shape + LOOK_WEIGHT * blur).sqrt();
+        let swaps = parting.is_some() && best.1.dot(half) > 0.0;
+        let (kept, removed) = if swaps { (removed, kept) } else { (kept, removed) };
         Some((cost, Collapse { kept, removed, place: on_grid(start + (half + best.1)) }))
     }
 

@@ -1,11 +1,15 @@
 //! A group's clusters as one mesh that can be edited.
 
+use std::sync::Arc;
+
 use glam::{Vec3, Vec3A};
 
 use super::Part;
 use super::distance::area_vector;
 use super::layer::Layer;
 use super::look::Look;
+use crate::bake::column::Kind;
+use crate::bake::motion::Motion;
 use crate::bake::patch::Vertex;
 
 /// Ends a linked list.
@@ -15,6 +19,7 @@ pub(super) const NONE: u32 = u32::MAX;
 pub(super) struct Point {
     /// Always on the grid.
     pub position: Vec3A,
+    /// The source vertex that it moves like.
     pub id: u32,
     /// Whether a cluster outside the group uses it, so that it may not move.
     pub locked: bool,
@@ -47,7 +52,10 @@ pub(super) struct Witness {
     pub look: Look,
     /// The source area that it stands for.
     pub area: f32,
+    /// With its strain, in a mesh that moves.
     pub squared_distance: f32,
+    /// A source vertex that moves as it does, or [`NONE`].
+    pub source: u32,
     pub next: u32,
 }
 
@@ -71,15 +79,21 @@ pub(super) struct Surface {
     pub wedges: Vec<Wedge>,
     pub faces: Vec<Face>,
     pub witnesses: Vec<Witness>,
-    /// One for each of the mesh's columns.
+    /// One for each of the mesh's columns, except its rows.
     pub layers: Vec<Layer>,
+    pub motion: Option<Arc<Motion>>,
     /// The faces that are alive.
     pub face_count: usize,
 }
 
 impl Surface {
     /// Welds `parts` together. `is_shared` says whether a point is also used outside them.
-    pub fn new(parts: &[Part], mesh_size: f32, is_shared: impl Fn(u32) -> bool) -> Self {
+    pub fn new(
+        parts: &[Part],
+        mesh_size: f32,
+        motion: Option<Arc<Motion>>,
+        is_shared: impl Fn(u32) -> bool,
+    ) -> Self {
         let vertices: usize = parts.iter().map(|part| part.patch.vertices.len()).sum();
         let faces = parts.iter().map(|part| part.patch.triangles.len()).sum();
         let mut surface = Self {
@@ -88,6 +102,7 @@ impl Surface {
             faces: Vec::with_capacity(faces),
             witnesses: Vec::new(),
             layers: Vec::new(),
+            motion,
             face_count: faces,
         };
         let mut points = Numbering::new(vertices);
@@ -119,7 +134,8 @@ impl Surface {
             }
         }
         surface.add_witnesses(parts, mesh_size);
-        let columns = 0..parts.first().map_or(0, |part| part.patch.columns.len());
+        let columns = parts.iter().take(1).flat_map(|part| &part.patch.columns);
+        let columns = 0..columns.filter(|column| column.kind != Kind::Rows).count();
         surface.layers = columns.map(|at| Layer::new(&surface, parts, at, mesh_size)).collect();
         surface
     }
