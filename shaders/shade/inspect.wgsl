@@ -50,14 +50,15 @@ fn inspect_surface(pixel: vec2f, seen: vec2u) -> vec3f {
             let id = instance_looks[instance].id;
             return select(vec3f(f32(id)), distinct_color(id), FOR_DISPLAY);
         }
+        // Labels are complemented: 0 would be black, and a slot would take the colour of an id.
         case SHOW_CLUSTERS: {
-            return distinct_color(label.y);
+            return distinct_color(~label.y);
         }
         case SHOW_LOD: {
             return heat_color(coarseness(place(instance), load_cluster(label.y).header));
         }
         default: {
-            return distinct_color(label.x);
+            return distinct_color(~label.x);
         }
     }
 }

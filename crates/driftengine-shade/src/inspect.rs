@@ -60,12 +60,12 @@ impl Shader<'_> {
                 let id = self.scene.looks[label().owner as usize - 1].id;
                 pick(Vec3::splat(id as f32), distinct_color(id))
             }
-            Show::Clusters => distinct_color(label().cluster),
+            Show::Clusters => distinct_color(!label().cluster),
             Show::Lod => {
                 let placed = self.scene.data().place(self.view, label().owner - 1);
                 heat_color(self.coarseness(&placed, &self.scene.data().load(label().cluster)))
             }
-            Show::Instances => distinct_color(label().owner),
+            Show::Instances => distinct_color(!label().owner),
             Show::Overdraw => pick(Vec3::splat(seen.id as f32), heat_color(seen.id as f32 / 8.0)),
         }
     }
