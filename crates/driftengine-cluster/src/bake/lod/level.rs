@@ -25,6 +25,9 @@ const UNWITNESSED: f32 = 0.1;
 /// Set so that a frame full of scans 1 to 4 pixels wide has a FLIP error under 0.05.
 const FEW_FACES: f32 = 190.0;
 const FEW_FACES_PENALTY: f32 = 2.4;
+/// A scan's typical deviation over its greatest, and the most that a higher ratio adds to an error.
+const USUAL_SPREAD: f32 = 0.2;
+const MOST_EVENNESS: f32 = 1.5;
 
 pub(super) enum Outcome {
     /// The group, and the parts made from it.
@@ -63,7 +66,9 @@ impl Level<'_> {
         let mut surface = Surface::new(&group, self.grid.size, self.motion.cloned(), |point| {
             self.marks.is_shared(point)
         });
-        let coverage = self.is_whole.then(|| self.coverage.get_or_init(|| Coverage::of(&surface)));
+        // Stretching would carry limbs far from their joints, and swell the bounds of every pose.
+        let is_skinned = self.motion.is_some_and(|motion| motion.deformation.joint_count > 0);
+        let coverage = (self.is_whole && !is_skinned).then(|| self.coverage.get_or_init(|| Coverage::of(&surface)));
         let halfway = before.midpoint(target).min(worthwhile);
         simplify(
             &mut surface,
@@ -79,7 +84,10 @@ impl Level<'_> {
         let deviation = (surface.deviation().max(surface.refit_layers()) + UNWITNESSED * inherited)
             .max(LEAST_ERROR);
         let shading = shading::refit(&mut surface, deviation, self.free_wedges(faces));
-        let error = deviation.max(shading * self.shading_weight(faces)).max(inherited);
+        // A small mesh that is off all over looks worse than one that is as far off at one spot.
+        let spread = surface.typical_deviation() / (USUAL_SPREAD * deviation);
+        let evenness = if self.is_whole { spread.clamp(1.0, MOST_EVENNESS) } else { 1.0 };
+        let error = (deviation.max(shading * self.shading_weight(faces)) * evenness).max(inherited);
 
         let coarse =
             parts::into_parts(&surface, sample_bands(self.share * faces as f32 / before as f32));

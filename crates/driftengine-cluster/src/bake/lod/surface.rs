@@ -82,6 +82,8 @@ pub(super) struct Surface {
     /// One for each of the mesh's columns, except its rows.
     pub layers: Vec<Layer>,
     pub motion: Option<Arc<Motion>>,
+    /// Of the collapses so far.
+    pub worst_edge_strain: f32,
     /// The faces that are alive.
     pub face_count: usize,
 }
@@ -103,6 +105,7 @@ impl Surface {
             witnesses: Vec::new(),
             layers: Vec::new(),
             motion,
+            worst_edge_strain: 0.0,
             face_count: faces,
         };
         let mut points = Numbering::new(vertices);
@@ -258,13 +261,19 @@ impl Surface {
         self.layers.iter().map(|layer| layer.error(self)).fold(0.0, f32::max)
     }
 
+    /// The root mean square of the source's distance from the surface.
+    pub fn typical_deviation(&self) -> f32 {
+        let squared: f32 = self.witnesses.iter().map(|witness| witness.squared_distance).sum();
+        (squared / self.witnesses.len().max(1) as f32).sqrt()
+    }
+
     /// The farthest that the source lies from the surface, or a point from the source.
     pub fn deviation(&self) -> f32 {
         let squared =
             self.witnesses.iter().map(|witness| witness.squared_distance).fold(0.0, f32::max);
         let in_use =
             (0..).zip(&self.points).filter(|&(point, _)| self.corners(point).next().is_some());
-        in_use.map(|(_, point)| point.stray).fold(squared.sqrt(), f32::max)
+        in_use.map(|(_, point)| point.stray).fold(squared.sqrt().max(self.worst_edge_strain), f32::max)
     }
 }
 
