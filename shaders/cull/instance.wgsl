@@ -2,7 +2,7 @@
 
 const MIRRORED: u32 = 0x80000000u;
 const NO_SHAPE: u32 = 0x7fffffffu;
-const SHAPE_BLOCKS: u32 = 3u;
+const SHAPE_BLOCKS: u32 = 5u;
 const TWO_SIDED: u32 = 0x80000000u;
 const BLENDED: u32 = 0x40000000u;
 const MASKED: u32 = 0x20000000u;
@@ -23,6 +23,13 @@ struct Shape {
     group_count: u32,
     center: vec3f,
     radius: f32,
+    reach: f32,
+    error_scale: f32,
+    pose: u32,
+    sways: u32,
+    wind: u32,
+    previous_pose: u32,
+    posed_at: u32,
 }
 
 // An instance as the camera sees it.
@@ -77,5 +84,10 @@ fn load_shape(address: u32) -> Shape {
     let a = pool_block(address);
     let b = pool_block(address + 1u);
     let sphere = bitcast<vec4f>(pool_block(address + 2u));
-    return Shape(bitcast<vec3f>(a.xyz), a.w, bitcast<vec3f>(b.xyz), b.w, sphere.xyz, sphere.w);
+    let c = pool_block(address + 3u);
+    let d = pool_block(address + 4u);
+    return Shape(
+        bitcast<vec3f>(a.xyz), a.w, bitcast<vec3f>(b.xyz), b.w, sphere.xyz, sphere.w,
+        bitcast<f32>(c.x), bitcast<f32>(c.y), c.z, c.w, d.x, d.y, d.z,
+    );
 }

@@ -23,16 +23,31 @@ fn padded_radius(placed: Placed, scale: f32, center: vec3f, radius: f32) -> f32 
 }
 
 // Whether the clusters made from `group` are too coarse to draw.
-fn needs_detail(placed: Placed, scale: f32, group: Group) -> bool {
-    return group.error > allowed_error(placed, scale, group.center, group.radius);
+fn needs_detail(placed: Placed, scale: f32, shape: Shape, group: Group) -> bool {
+    var allowed = allowed_error(placed, scale, group.center, group.radius + shape.reach);
+    // A deformed group is in both spheres, and either may be the nearer bound.
+    if shape.reach > 0.0 {
+        allowed = max(allowed, allowed_error(placed, scale, shape.center, shape.radius)) / shape.error_scale;
+    }
+    return group.error > allowed;
+}
+
+// The centre and half size of a box around what was in the given one at rest.
+fn deformed_box(shape: Shape, center: vec3f, half_extent: vec3f) -> mat2x3f {
+    if shape.reach <= 0.0 {
+        return mat2x3f(center, half_extent);
+    }
+    let low = max(center - half_extent - shape.reach, shape.box_center - shape.half_extent);
+    let high = min(center + half_extent + shape.reach, shape.box_center + shape.half_extent);
+    return mat2x3f(low + high, abs(high - low)) * 0.5;
 }
 
 // The groups that can have clusters in the cut, as a range.
 fn group_run(placed: Placed, shape: Shape) -> vec2u {
     let scale = placed_scale(placed);
     let radius = padded_radius(placed, scale, shape.center, shape.radius);
-    let least = allowed_error(placed, scale, shape.center, radius);
-    let most = allowed_error(placed, scale, shape.center, -radius);
+    let least = allowed_error(placed, scale, shape.center, radius) / shape.error_scale;
+    let most = allowed_error(placed, scale, shape.center, -radius) / shape.error_scale;
 
     // Most instances are far away, and need only the first few groups searched.
     var count = shape.group_count;

@@ -33,13 +33,13 @@ fn draw(instance: u32, placed: Placed, address: u32, header: Cluster) -> Outcome
     return Outcome(queue, Entry(instance, address, 1u, 0u), triangles);
 }
 
-fn test_placed(placed: Placed, center: vec3f, half_extent: vec3f) -> u32 {
-    let bounds = oriented_box(placed.axes, placed.translation, center, half_extent);
+fn test_placed(placed: Placed, local: mat2x3f) -> u32 {
+    let bounds = oriented_box(placed.axes, placed.translation, local[0], local[1]);
     return test_box(bounds, phase.number);
 }
 
-fn is_outside(placed: Placed, center: vec3f, half_extent: vec3f) -> bool {
-    let bounds = oriented_box(placed.axes, placed.translation, center, half_extent);
+fn is_outside(placed: Placed, local: mat2x3f) -> bool {
+    let bounds = oriented_box(placed.axes, placed.translation, local[0], local[1]);
     let seen = footprint(view.screen_from_relative, bounds);
     return any(seen.low > seen.high);
 }
@@ -58,14 +58,13 @@ fn select_instance(instance: u32) -> Outcome {
     if shape.group_count == 0u {
         return Outcome();
     }
-    if is_outside(placed, shape.box_center, shape.half_extent) {
+    var local = mat2x3f(shape.box_center, shape.half_extent);
+    if is_outside(placed, local) {
         return Outcome();
     }
     let run = group_run(placed, shape);
     let address = shape.groups + run.x * GROUP_BLOCKS;
     var outcome = Outcome(RUNS, Entry(instance, address, max(run.y, run.x) - run.x, 0u), 0u);
-    var center = shape.box_center;
-    var half_extent = shape.half_extent;
     // The cut is never empty, so a lone candidate is the cut.
     if outcome.entry.count == 1u {
         let group = load_group(address);
@@ -73,11 +72,10 @@ fn select_instance(instance: u32) -> Outcome {
         if outcome.entry.count == 1u {
             let header = load_cluster(group.clusters).header;
             outcome = draw(instance, placed, group.clusters, header);
-            center = cluster_center(header);
-            half_extent = cluster_half_extent(header);
+            local = deformed_box(shape, cluster_center(header), cluster_half_extent(header));
         }
     }
-    let seen = test_placed(placed, center, half_extent);
+    let seen = test_placed(placed, local);
     if seen != VISIBLE {
         return retry(seen, HIDDEN_INSTANCES, instance, 0u);
     }
@@ -89,10 +87,12 @@ fn select_group(instance: u32, address: u32) -> Outcome {
     let scale = placed_scale(placed);
     var group = load_group(address);
     group.radius = padded_radius(placed, scale, group.center, group.radius);
-    if !needs_detail(placed, scale, group) {
+    var shape = load_shape(placed.shape);
+    shape.radius = padded_radius(placed, scale, shape.center, shape.radius);
+    if !needs_detail(placed, scale, shape, group) {
         return Outcome();
     }
-    if is_outside(placed, group.center, vec3f(group.radius)) {
+    if is_outside(placed, deformed_box(shape, group.center, vec3f(group.radius))) {
         return Outcome();
     }
     return Outcome(GROUPS, Entry(instance, group.clusters, group.counts & 0xffu, address), 0u);
@@ -103,23 +103,24 @@ fn select_cluster(instance: u32, address: u32, group: u32) -> Outcome {
     let placed = place(instance);
     let header = load_cluster(address).header;
     let scale = placed_scale(placed);
+    let shape = load_shape(placed.shape);
     if group != NO_GROUP {
         // Both sides of the cut are decided here, so that a group rounds alike for both.
-        if !needs_detail(placed, scale, load_group(group)) {
+        if !needs_detail(placed, scale, shape, load_group(group)) {
             return Outcome();
         }
         if header.finer_group != NO_GROUP {
-            let finer = load_shape(placed.shape).groups + header.finer_group * GROUP_BLOCKS;
-            if needs_detail(placed, scale, load_group(finer)) {
+            let finer = shape.groups + header.finer_group * GROUP_BLOCKS;
+            if needs_detail(placed, scale, shape, load_group(finer)) {
                 return Outcome();
             }
         }
     }
     let one_sided = view.light == 0u && placed_material(placed, header) < TWO_SIDED;
-    if one_sided && faces_away(placed, scale, header) {
+    if one_sided && shape.reach <= 0.0 && faces_away(placed, scale, header) {
         return Outcome();
     }
-    let seen = test_placed(placed, cluster_center(header), cluster_half_extent(header));
+    let seen = test_placed(placed, deformed_box(shape, cluster_center(header), cluster_half_extent(header)));
     if seen != VISIBLE {
         return retry(seen, HIDDEN_CLUSTERS, instance, address);
     }

@@ -17,7 +17,7 @@ fn begin_triangle(entry_index: u32, triangle: u32, near: vec2i) {
     let cluster = load_cluster(entry.address);
     let corners = cluster_triangle(cluster, triangle);
     stencil.cutout = material_cutout(placed_material(placed, cluster.header) & MATERIAL_ADDRESS);
-    stencil.areas = corner_areas(triangle_points(placed, cluster, corners), vec2f(near));
+    stencil.areas = corner_areas(triangle_points(placed, present_stance(entry.instance), cluster, corners), vec2f(near));
     stencil.near = near;
     let tint = look_tint(instance_looks[entry.instance]).a;
     for (var corner = 0u; corner < 3u; corner++) {

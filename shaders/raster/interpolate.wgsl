@@ -31,10 +31,11 @@ fn corner_weights(areas: mat3x3f, offset: vec2f) -> mat3x3f {
     );
 }
 
-fn triangle_points(placed: Placed, cluster: ClusterRef, corners: vec3u) -> mat3x3f {
-    return mat3x3f(
-        placed_point(placed, cluster_position(cluster, corners.x)),
-        placed_point(placed, cluster_position(cluster, corners.y)),
-        placed_point(placed, cluster_position(cluster, corners.z)),
-    );
+fn triangle_points(placed: Placed, stance: Stance, cluster: ClusterRef, corners: vec3u) -> mat3x3f {
+    // Each turn shifts a corner in, so that the posing is compiled once.
+    var points = mat3x3f();
+    for (var corner = 0u; corner < 3u; corner++) {
+        points = mat3x3f(points[1], points[2], placed_point(placed, stanced_position(cluster, corners[corner], stance)));
+    }
+    return points;
 }

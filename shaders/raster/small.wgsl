@@ -27,6 +27,7 @@ var<workgroup> spots: array<vec2i, SLOTS>;
 var<workgroup> depths: array<f32, SLOTS>;
 // The bits of a cluster's slots, and the number of clusters.
 var<workgroup> share: vec2u;
+var<workgroup> stances: array<Stance, MOST_TOGETHER>;
 var<workgroup> clusters: array<Drawn, MOST_TOGETHER>;
 // The triangles that may cover a pixel: three corners, then the triangle's slot.
 var<workgroup> kept: array<u32, SLOTS>;
@@ -83,16 +84,20 @@ fn drawn_cluster(drawn: Drawn) -> ClusterRef {
     return ClusterRef(Cluster(drawn.origin, drawn.format, drawn.counts, 0u, 0u, 0u, vec3u(0u), 0.0), drawn.word);
 }
 
-fn drawn_vertex(drawn: Drawn, vertex: u32) -> vec4f {
+fn drawn_vertex(drawn: Drawn, cluster: u32, vertex: u32) -> vec4f {
+    var stance = Stance();
+    if DEFORMS {
+        stance = stances[cluster];
+    }
     let axes = mat3x3f(drawn.x_axis.xyz, drawn.y_axis.xyz, drawn.z_axis.xyz);
     let placed = Placed(axes, vec3f(drawn.x_axis.w, drawn.y_axis.w, drawn.z_axis.w), 0u, false);
-    return in_subpixels(placed_point(placed, cluster_position(drawn_cluster(drawn), vertex)));
+    return in_subpixels(placed_point(placed, stanced_position(drawn_cluster(drawn), vertex, stance)));
 }
 
 // A vertex of a large triangle. One that is not snapped is rare, and is worked out again.
 fn large_vertex(cluster: u32, first_slot: u32, slot: u32) -> vec4f {
     if spots[slot].x == UNSNAPPED {
-        return unsnapped(drawn_vertex(clusters[cluster], slot - first_slot));
+        return unsnapped(drawn_vertex(clusters[cluster], cluster, slot - first_slot));
     }
     return vec4f(vec2f(spots[slot]), depths[slot], 1.0);
 }
@@ -156,6 +161,9 @@ fn load_clusters(number: u32, lane: u32) {
         }
         drawn.view = view_index();
         drawn.label = entry.link;
+        if DEFORMS {
+            stances[lane] = present_stance(entry.instance);
+        }
     }
     clusters[lane] = drawn;
 }
@@ -177,14 +185,15 @@ fn draw_round(lane: u32, first_cluster: u32, size_bits: u32) {
     let team = (1u << size_bits) / 2u;
     let member = lane & (team - 1u);
     let first_slot = (lane - member) * 2u;
-    let drawn = clusters[first_cluster + (first_slot >> size_bits)];
+    let number = first_cluster + (first_slot >> size_bits);
+    let drawn = clusters[number];
     let cluster = drawn_cluster(drawn);
     select_view(drawn.view);
     if lane == 0u {
         atomicStore(&kept_count, 0u);
     }
     for (var vertex = member; vertex < cluster_vertices(cluster.header); vertex += team) {
-        let snapped = snap(drawn_vertex(drawn, vertex));
+        let snapped = snap(drawn_vertex(drawn, number, vertex));
         spots[first_slot + vertex] = snapped.spot;
         depths[first_slot + vertex] = snapped.depth;
     }

@@ -15,7 +15,8 @@ fn own_error(placed: Placed, header: Cluster) -> f32 {
     if header.finer_group == NO_GROUP {
         return 0.0;
     }
-    return load_group(load_shape(placed.shape).groups + header.finer_group * GROUP_BLOCKS).error;
+    let shape = load_shape(placed.shape);
+    return load_group(shape.groups + header.finer_group * GROUP_BLOCKS).error * shape.error_scale;
 }
 
 // The height above a point of a triangle of the curved surface that its normals imply.
@@ -30,8 +31,12 @@ fn surface_at(pixel: vec2f, id: u32) -> Surface {
     let placed = place(label.x - 1u);
     let cluster = load_cluster(label.y);
     let corners = cluster_triangle(cluster, id % MAX_TRIANGLES);
-    let local = mat3x3f(cluster_position(cluster, corners.x), cluster_position(cluster, corners.y), cluster_position(cluster, corners.z));
-    let normals = mat3x3f(cluster_normal(cluster, corners.x), cluster_normal(cluster, corners.y), cluster_normal(cluster, corners.z));
+    let stance = present_stance(label.x - 1u);
+    let a = stanced_vertex(cluster, corners.x, stance);
+    let b = stanced_vertex(cluster, corners.y, stance);
+    let c = stanced_vertex(cluster, corners.z, stance);
+    let local = mat3x3f(a.position, b.position, c.position);
+    let normals = mat3x3f(a.normal, b.normal, c.normal);
     let points = mat3x3f(placed_point(placed, local[0]), placed_point(placed, local[1]), placed_point(placed, local[2]));
     let weights = corner_weights(corner_areas(points, pixel), vec2f(0.0));
     let position = points * weights[2];
@@ -47,12 +52,9 @@ fn surface_at(pixel: vec2f, id: u32) -> Surface {
     point.back = material >= TWO_SIDED && dot(face, to_eye) < 0.0;
     point.normal = direction_or(cofactors * (normals * weights[2]), face);
     point.tint = look_tint(instance_looks[label.x - 1u]);
-    point.local = local * weights[2];
     // From edges, since the corners themselves may be large and nearly equal.
-    point.local_dx = edges * weights[0].yz;
-    point.local_dy = edges * weights[1].yz;
-    point.position_dx = placed.axes * point.local_dx;
-    point.position_dy = placed.axes * point.local_dy;
+    point.position_dx = placed.axes * (edges * weights[0].yz);
+    point.position_dy = placed.axes * (edges * weights[1].yz);
     point.color = vec4f(1.0);
     if (cluster.header.format & HAS_COLORS) != 0u {
         point.color = mat3x4f(cluster_color(cluster, corners.x), cluster_color(cluster, corners.y), cluster_color(cluster, corners.z)) * weights[2];
@@ -63,12 +65,18 @@ fn surface_at(pixel: vec2f, id: u32) -> Surface {
         point.uv = uvs[0] + uv_edges * weights[2].yz;
         point.uv_dx = uv_edges * weights[0].yz;
         point.uv_dy = uv_edges * weights[1].yz;
-        let tangent = mat3x4f(cluster_tangent(cluster, corners.x), cluster_tangent(cluster, corners.y), cluster_tangent(cluster, corners.z)) * weights[2];
+        let tangent = mat3x4f(a.tangent, b.tangent, c.tangent) * weights[2];
         let handedness = select(1.0, -1.0, (tangent.w < 0.0) != placed.mirrored);
         point.tangent = vec4f(direction_or(placed.axes * tangent.xyz, vec3f(0.0)), handedness);
     }
     var details = VertexDetails(NO_GLOW, NO_FINISH, NO_CHANNELS.xyz);
     if PATTERNED {
+        // Patterns follow the rest pose, so that they stay on a surface that deforms.
+        let rest = mat3x3f(cluster_position(cluster, corners.x), cluster_position(cluster, corners.y), cluster_position(cluster, corners.z));
+        let rest_edges = mat2x3f(rest[1] - rest[0], rest[2] - rest[0]);
+        point.local = rest * weights[2];
+        point.local_dx = rest_edges * weights[0].yz;
+        point.local_dy = rest_edges * weights[1].yz;
         details = VertexDetails();
         for (var corner = 0u; corner < 3u; corner++) {
             let own = cluster_details(cluster, corners[corner]);

@@ -6,7 +6,7 @@ pub(crate) const DECODE: &str =
     concat!(wgsl!("cluster/decode"), wgsl!("cluster/attributes"), wgsl!("cluster/deform"));
 pub(crate) const VIEW: &str = concat!(wgsl!("cull/view"), wgsl!("cull/one_view"));
 pub(crate) const VIEWS: &str = concat!(wgsl!("cull/view"), wgsl!("cull/many_views"));
-pub(crate) const INSTANCE: &str = wgsl!("cull/instance");
+pub(crate) const INSTANCE: &str = concat!(wgsl!("cull/instance"), wgsl!("cull/stance"));
 pub(crate) const ENTRY: &str = wgsl!("cull/entry");
 const BOUNDS: &str = wgsl!("cull/bounds");
 

@@ -48,7 +48,7 @@ pub const SHADE: [Program; 3] =
 /// Depth and motion vectors as textures.
 pub const MOTION: Program = Program {
     name: "shade",
-    files: &[DECODE, VIEW, INSTANCE, LOOKS, LAYOUT, wgsl!("shade/motion")],
+    files: &[DECODE, VIEW, INSTANCE, LOOKS, INTERPOLATE, LAYOUT, wgsl!("shade/motion")],
 };
 
 /// Instance ids as a texture, and picking.

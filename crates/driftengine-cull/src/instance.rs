@@ -2,7 +2,7 @@
 
 use bytemuck::{Pod, Zeroable};
 use driftengine_cluster::{
-    ClusterMesh,
+    ClusterMesh, PosedBounds,
     layout::{Block, Cluster},
 };
 use driftengine_depth::GridPosition;
@@ -15,7 +15,7 @@ pub const MIRRORED: u32 = 1 << 31;
 /// The [`Instance::shape`] of a slot that draws nothing.
 pub const NO_SHAPE: u32 = MIRRORED - 1;
 /// The blocks that a [`Shape`] takes.
-pub const SHAPE_BLOCKS: u32 = 3;
+pub const SHAPE_BLOCKS: u32 = 5;
 /// Set in a material's word when back faces are drawn.
 pub const TWO_SIDED: u32 = 1 << 31;
 /// Set in a material's word when what is behind it shows through.
@@ -85,6 +85,23 @@ pub struct Shape {
     pub center: Vec3,
     /// Its radius.
     pub radius: f32,
+    /// The most that deformation moves a vertex. Above 0, the box and the sphere are around the
+    /// deformed mesh, and no cone is trusted.
+    pub reach: f32,
+    /// The factor by which deformation may enlarge each group's error.
+    pub error_scale: f32,
+    /// The address of its pose record, if its mesh has joints or morph targets or is dynamic.
+    pub pose: u32,
+    /// 1 if the wind moves it.
+    pub sways: u32,
+    /// Then, the address of the [`WindRecord`](crate::stance::WindRecord).
+    pub wind: u32,
+    /// The address of its pose before the last change.
+    pub previous_pose: u32,
+    /// The number of the upload that made that change.
+    pub posed_at: u32,
+    /// Unused.
+    pub padding: u32,
 }
 
 impl Shape {
@@ -102,7 +119,32 @@ impl Shape {
             group_count: mesh.groups().len() as u32,
             center,
             radius: reaches.fold(0.0, f32::max),
+            error_scale: 1.0,
+            ..Self::zeroed()
         }
+    }
+
+    /// The shape with the bounds of a deformation.
+    #[must_use]
+    pub fn deformed(self, bounds: &PosedBounds) -> Self {
+        if bounds.reach <= 0.0 {
+            return self;
+        }
+        let (center, half_extent) =
+            (bounds.min.midpoint(bounds.max), (bounds.max - bounds.min) / 2.0);
+        let PosedBounds { reach, error_scale, .. } = *bounds;
+        let radius = half_extent.length();
+        Self { box_center: center, half_extent, center, radius, reach, error_scale, ..self }
+    }
+
+    /// The centre and half size of a box around what was in the given one at rest.
+    pub fn deformed_box(&self, center: Vec3, half_extent: Vec3) -> (Vec3, Vec3) {
+        if self.reach <= 0.0 {
+            return (center, half_extent);
+        }
+        let low = (center - half_extent - self.reach).max(self.box_center - self.half_extent);
+        let high = (center + half_extent + self.reach).min(self.box_center + self.half_extent);
+        (low.midpoint(high), (high - low).abs() / 2.0)
     }
 
     /// The shape and its materials' words, as they lie in the pool.

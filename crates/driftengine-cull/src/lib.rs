@@ -53,6 +53,7 @@ pub mod lod;
 mod pass;
 pub mod queue;
 pub mod select;
+pub mod stance;
 pub mod view;
 
 pub use bounds::Phase;

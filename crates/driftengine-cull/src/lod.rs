@@ -35,15 +35,21 @@ pub(crate) fn padded_radius(placed: &Placed, center: Vec3, radius: f32) -> f32 {
 }
 
 /// Whether the clusters made from `group` are too coarse to draw.
-pub fn needs_detail(view: &View, placed: &Placed, group: &Group) -> bool {
-    group.error > allowed_error(view, placed, group.center, group.radius)
+pub fn needs_detail(view: &View, placed: &Placed, shape: &Shape, group: &Group) -> bool {
+    let mut allowed = allowed_error(view, placed, group.center, group.radius + shape.reach);
+    // A deformed group is in both spheres, and either may be the nearer bound.
+    if shape.reach > 0.0 {
+        allowed = allowed.max(allowed_error(view, placed, shape.center, shape.radius))
+            / shape.error_scale;
+    }
+    group.error > allowed
 }
 
 /// Those of a shape's `groups` that can have clusters in the cut.
 pub fn group_run(view: &View, placed: &Placed, shape: &Shape, groups: &[Group]) -> Range<u32> {
     let radius = padded_radius(placed, shape.center, shape.radius);
-    let least = allowed_error(view, placed, shape.center, radius);
-    let most = allowed_error(view, placed, shape.center, -radius);
+    let least = allowed_error(view, placed, shape.center, radius) / shape.error_scale;
+    let most = allowed_error(view, placed, shape.center, -radius) / shape.error_scale;
     let start = groups.partition_point(|group| group.least_own_error > most);
     let end = groups.partition_point(|group| group.error > least);
     start as u32..end.max(start) as u32

@@ -97,7 +97,7 @@ impl Selector<'_> {
         self.append(queue, Entry { instance, address, count: 1, link: 0 });
     }
 
-    fn test(&self, placed: &Placed, center: Vec3, half_extent: Vec3) -> Seen {
+    fn test(&self, placed: &Placed, (center, half_extent): (Vec3, Vec3)) -> Seen {
         OrientedBox::new(placed.axes, placed.translation, center, half_extent).test(
             self.view,
             self.occluders,
@@ -105,7 +105,7 @@ impl Selector<'_> {
         )
     }
 
-    fn is_outside(&self, placed: &Placed, center: Vec3, half_extent: Vec3) -> bool {
+    fn is_outside(&self, placed: &Placed, (center, half_extent): (Vec3, Vec3)) -> bool {
         let bounds = OrientedBox::new(placed.axes, placed.translation, center, half_extent);
         bounds.footprint(self.view, &self.view.screen_from_relative).is_none()
     }
@@ -125,7 +125,7 @@ impl Selector<'_> {
         if shape.group_count == 0 {
             return;
         }
-        if self.is_outside(&placed, shape.box_center, shape.half_extent) {
+        if self.is_outside(&placed, (shape.box_center, shape.half_extent)) {
             return;
         }
         let blocks = (shape.group_count * GROUP_BLOCKS) as usize;
@@ -136,8 +136,10 @@ impl Selector<'_> {
         let cluster = lone.filter(|group| group.cluster_count() == 1);
         let header = cluster.map(|group| self.scene.load::<Cluster>(group.clusters));
         let seen = match header {
-            Some(header) => self.test(&placed, header.center(), header.half_extent()),
-            None => self.test(&placed, shape.box_center, shape.half_extent),
+            Some(header) => {
+                self.test(&placed, shape.deformed_box(header.center(), header.half_extent()))
+            }
+            None => self.test(&placed, (shape.box_center, shape.half_extent)),
         };
         match (lone, header) {
             _ if seen != Seen::Visible => self.retry(seen, HIDDEN_INSTANCES, instance, 0),
@@ -156,9 +158,12 @@ impl Selector<'_> {
     fn select_group(&mut self, instance: u32, address: u32) {
         let (view, placed) = (self.view, self.scene.place(self.view, instance));
         let mut group: Group = self.scene.load(address);
+        let mut shape: Shape = self.scene.load(placed.shape);
+        shape.radius = padded_radius(&placed, shape.center, shape.radius);
         group.radius = padded_radius(&placed, group.center, group.radius);
-        if needs_detail(view, &placed, &group)
-            && !self.is_outside(&placed, group.center, Vec3::splat(group.radius))
+        if needs_detail(view, &placed, &shape, &group)
+            && !self
+                .is_outside(&placed, shape.deformed_box(group.center, Vec3::splat(group.radius)))
         {
             let count = group.cluster_count();
             self.append(GROUPS, Entry { instance, address: group.clusters, count, link: address });
@@ -169,19 +174,19 @@ impl Selector<'_> {
         let (view, scene) = (self.view, self.scene);
         let placed = scene.place(view, instance);
         let header: Cluster = scene.load(address);
+        let shape: Shape = scene.load(placed.shape);
         if group != NO_GROUP {
-            let needs = |address| needs_detail(view, &placed, &scene.load(address));
-            let groups = scene.load::<Shape>(placed.shape).groups;
+            let needs = |address| needs_detail(view, &placed, &shape, &scene.load(address));
             let finer = header.finer_group;
-            if !needs(group) || (finer != NO_GROUP && needs(groups + finer * GROUP_BLOCKS)) {
+            if !needs(group) || (finer != NO_GROUP && needs(shape.groups + finer * GROUP_BLOCKS)) {
                 return;
             }
         }
         let one_sided = view.light == 0 && scene.material(&placed, &header) < TWO_SIDED;
-        if one_sided && faces_away(view, &placed, &header) {
+        if one_sided && shape.reach <= 0.0 && faces_away(view, &placed, &header) {
             return;
         }
-        match self.test(&placed, header.center(), header.half_extent()) {
+        match self.test(&placed, shape.deformed_box(header.center(), header.half_extent())) {
             Seen::Visible => self.draw(instance, &placed, address, &header),
             seen => self.retry(seen, HIDDEN_CLUSTERS, instance, address),
         }

@@ -22,7 +22,11 @@ pub fn keeps(view: &View, scene: &CpuScene, entry: Entry, triangle: u32, pixel: 
     let materials = scene.materials();
     let cutout = materials
         .material_cutout(scene.data().material(&placed, &cluster.header) & MATERIAL_ADDRESS);
-    let areas = corner_areas(view, &triangle_points(&placed, &cluster, corners), pixel.as_vec2());
+    let areas = corner_areas(
+        view,
+        &triangle_points(&placed, &scene.data().present_stance(entry.instance), &cluster, corners),
+        pixel.as_vec2(),
+    );
     let weights = corner_weights(&areas, Vec2::ZERO);
 
     let uvs = corners.map(|corner| cluster.uvs(corner));

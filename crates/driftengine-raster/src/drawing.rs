@@ -132,8 +132,15 @@ impl Drawing {
             self.coarsening.observe(lod_error, load);
         }
 
-        let key =
-            FrameKey { size, scene: buffers.clone(), writes, large, surfaces, budget: self.budget };
+        let key = FrameKey {
+            size,
+            scene: buffers.clone(),
+            writes,
+            large,
+            surfaces,
+            deforms: features.deforming,
+            budget: self.budget,
+        };
         if self.frame.take_if(|frame| frame.key != key).is_some() || self.frame.is_none() {
             self.drawn.clear();
             self.frame = Some(pass.frame(key)?);

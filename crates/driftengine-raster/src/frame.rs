@@ -51,6 +51,7 @@ pub(crate) struct FrameKey {
     pub(crate) writes: Writes,
     pub(crate) large: LargeTriangles,
     pub(crate) surfaces: Vec<Surfaces>,
+    pub(crate) deforms: bool,
     pub(crate) budget: Budget,
 }
 
@@ -104,7 +105,7 @@ impl DrawingPass {
     }
 
     pub(crate) fn frame(&self, key: FrameKey) -> Result<Frame, DrawingError> {
-        let FrameKey { size, ref scene, writes, large, ref surfaces, budget } = key;
+        let FrameKey { size, ref scene, writes, large, ref surfaces, deforms, budget } = key;
         let device = &self.device;
         let visibility = visibility_buffer(device, size, writes)?;
         let (cull, stride) = match writes {
@@ -132,7 +133,7 @@ impl DrawingPass {
         };
         let mut passes = self.rasters.lock().unwrap_or_else(PoisonError::into_inner);
         let prepare = |&surfaces: &Surfaces| {
-            let options = RasterOptions { tier: self.tier, large, writes, surfaces };
+            let options = RasterOptions { tier: self.tier, large, writes, surfaces, deforms };
             let pass = passes.entry(options).or_insert_with(|| RasterPass::new(device, options));
             pass.prepare(inputs, &budget.large[surfaces as usize])
         };

@@ -1,7 +1,7 @@
 //! A triangle's barycentric weights across the screen. The twin of `raster/interpolate.wgsl`.
 
 use driftengine_cluster::ClusterRef;
-use driftengine_cull::{View, instance::Placed, view::to_screen};
+use driftengine_cull::{View, instance::Placed, stance::Stance, view::to_screen};
 use glam::{Mat3, Vec2, Vec3, Vec4Swizzles};
 
 /// The corners' weights before they are made to sum to 1, which are linear on the screen. The
@@ -27,7 +27,12 @@ pub fn corner_weights(areas: &Mat3, offset: Vec2) -> Mat3 {
 }
 
 /// A triangle's corners in relative space, as columns.
-pub fn triangle_points(placed: &Placed, cluster: &ClusterRef<'_>, corners: [u32; 3]) -> Mat3 {
-    let [a, b, c] = corners.map(|corner| placed.point(cluster.position(corner)));
+pub fn triangle_points(
+    placed: &Placed,
+    stance: &Stance,
+    cluster: &ClusterRef<'_>,
+    corners: [u32; 3],
+) -> Mat3 {
+    let [a, b, c] = corners.map(|corner| placed.point(stance.position(cluster, corner)));
     Mat3::from_cols(a, b, c)
 }

@@ -45,6 +45,8 @@ pub struct RasterOptions {
     pub writes: Writes,
     /// Which of culling's clusters it draws.
     pub surfaces: Surfaces,
+    /// Whether any mesh deforms. Otherwise posing is compiled out.
+    pub deforms: bool,
 }
 
 impl RasterOptions {
@@ -143,16 +145,20 @@ pub struct Raster {
 impl RasterPass {
     /// Compiles the pipelines.
     pub fn new(device: &wgpu::Device, options: RasterOptions) -> Self {
-        let large = Shader::new(device, options.programs().large);
+        let overrides = [("DEFORMS", f64::from(options.deforms))];
+        let (small, large) = (
+            Shader::new(device, options.programs().small),
+            Shader::new(device, options.programs().large),
+        );
         Self {
             device: device.clone(),
             options,
             clear: Kernel::new(&Shader::new(device, programs::CLEAR), "clear"),
-            clusters: Kernel::new(&Shader::new(device, options.programs().small), "draw_clusters"),
+            clusters: Kernel::with_overrides(&small, "draw_clusters", &overrides),
             large: if options.uses_hardware() {
                 Large::Hardware(HardwarePass::new(device, large))
             } else {
-                Large::Tiles(Kernel::new(&large, "draw_tiles"))
+                Large::Tiles(Kernel::with_overrides(&large, "draw_tiles", &overrides))
             },
         }
     }

@@ -48,7 +48,8 @@ impl Visibility {
             true => 1.0,
             false => -1.0,
         };
-        let vertex = |vertex| screen_vertex(view, placed.point(cluster.position(vertex)));
+        let stance = scene.data().present_stance(entry.instance);
+        let vertex = |vertex| screen_vertex(view, placed.point(stance.position(&cluster, vertex)));
         let vertices: Vec<Vec4> = (0..cluster.header.vertices()).map(vertex).collect();
         for member in 0..cluster.header.triangles() {
             let corners = cluster.triangle(member).map(|corner| vertices[corner as usize]);

@@ -1,7 +1,14 @@
 //! Where each pixel was in the last frame. The twin of `shade/motion.wgsl`.
 
-use driftengine_cull::{instance::Placed, view::to_screen};
-use driftengine_raster::Pixel;
+use driftengine_cluster::ClusterRef;
+use driftengine_cull::{
+    instance::{Instance, Placed, Shape},
+    view::to_screen,
+};
+use driftengine_raster::{
+    Pixel,
+    interpolate::{corner_areas, corner_weights, triangle_points},
+};
 use glam::{Vec2, Vec4, Vec4Swizzles};
 
 use crate::Shader;
@@ -14,32 +21,40 @@ impl Shader<'_> {
     pub fn motion(&self) -> Vec<Vec2> {
         self.each_pixel(|pixel, _, seen| {
             let screen = pixel.extend(seen.depth).extend(1.0);
-            let before = self.moved_screen(screen, seen);
-            let before = before.unwrap_or(self.shading.previous_screen_from_screen * screen);
+            let unmoved = [self.shading.previous_screen_from_screen * screen, screen];
+            let [before, now] = self.screen_points(pixel, seen).unwrap_or(unmoved);
             let longest = Vec2::splat(LONGEST_MOTION);
             if before.w > 0.0 {
-                (before.xy() / before.w - pixel).clamp(-longest, longest)
+                (before.xy() / before.w - now.xy() / now.w).clamp(-longest, longest)
             } else {
                 longest
             }
         })
     }
 
-    /// `None` unless the pixel's instance has moved.
-    fn moved_screen(&self, screen: Vec4, seen: Pixel) -> Option<Vec4> {
-        let instance = (seen.depth > 0.0).then(|| self.labels[seen.label() as usize].owner - 1)?;
-        let drawn = self.shading.previous_upload;
-        let now = self.scene.data().place(self.view, instance);
-        let cofactors = now.cofactors(now.scale());
-        let determinant = now.axes.x_axis.dot(cofactors.x_axis).abs();
-        // A flattened instance has no inverse, and keeps the camera's motion.
+    /// A pixel's point on the last frame's screen and on this one's, if its instance has changed.
+    fn screen_points(&self, pixel: Vec2, seen: Pixel) -> Option<[Vec4; 2]> {
+        let label = (seen.depth > 0.0).then(|| self.labels[seen.label() as usize])?;
+        let (scene, instance, drawn) =
+            (self.scene.data(), label.owner - 1, self.shading.previous_upload);
+        let placed = scene.place(self.view, instance);
+        let shape: Shape = scene.load(placed.shape);
         let moved = self.scene.looks[instance as usize].moved_at > drawn;
-        (moved && determinant > 1e-6 * now.scale()).then(|| {
-            let point = self.shading.relative_from_screen * screen;
-            let local =
-                cofactors.transpose() * (point.xyz() / point.w - now.translation) / determinant;
-            let before = Placed::new(self.view, &self.scene.previous_instance(instance, drawn));
-            to_screen(&self.shading.previous_screen_from_relative, before.point(local))
+        (moved || shape.posed_at > drawn || shape.sways != 0).then(|| {
+            let cluster = ClusterRef::new(scene.pool, label.cluster);
+            let corners = cluster.triangle(seen.triangle());
+            let now = triangle_points(&placed, &scene.present_stance(instance), &cluster, corners);
+            let weights = corner_weights(&corner_areas(self.view, &now, pixel), Vec2::ZERO).z_axis;
+            // Its place is the earlier one's, but its shape is the one that was drawn.
+            let earlier =
+                Instance { shape: placed.shape, ..self.scene.previous_instance(instance, drawn) };
+            let stance = scene.stance_of(&earlier, drawn);
+            let before =
+                triangle_points(&Placed::new(self.view, &earlier), &stance, &cluster, corners);
+            [
+                to_screen(&self.shading.previous_screen_from_relative, before * weights),
+                to_screen(&self.view.screen_from_relative, now * weights),
+            ]
         })
     }
 }

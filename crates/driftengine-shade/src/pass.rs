@@ -117,6 +117,7 @@ impl ShadePass {
     ) {
         let lit = shade.shading.show == Show::Shaded as u32;
         let overrides = vec![
+            ("DEFORMS", inputs.features.deforming),
             ("TEXTURED", inputs.features.textured),
             ("PATTERNED", inputs.features.detailed),
             ("BLENDS", inputs.fragments.is_some()),
@@ -151,8 +152,11 @@ impl ShadePass {
         inputs: &ShadeInputs<'_>,
         [depth, motion]: [&wgpu::TextureView; 2],
     ) {
-        let kernel = self.kernel(programs::MOTION, ("motion", None, Vec::new()));
-        let mut bindings = self.buffers(inputs, &["instances", "previous_instances"]);
+        let kernel = self.kernel(
+            programs::MOTION,
+            ("motion", None, vec![("DEFORMS", inputs.features.deforming)]),
+        );
+        let mut bindings = self.buffers(inputs, &["instances", "pool", "previous_instances"]);
         bindings.push(("shading", shade.uniform.as_entire_binding()));
         bindings.extend([
             ("depth_picture", TextureView(depth)),

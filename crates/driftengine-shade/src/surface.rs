@@ -54,8 +54,9 @@ impl Shader<'_> {
         if header.finer_group == NO_GROUP {
             return 0.0;
         }
-        let groups = self.scene.data().load::<Shape>(placed.shape).groups;
-        self.scene.data().load::<Group>(groups + header.finer_group * GROUP_BLOCKS).error
+        let shape: Shape = self.scene.data().load(placed.shape);
+        let group: Group = self.scene.data().load(shape.groups + header.finer_group * GROUP_BLOCKS);
+        group.error * shape.error_scale
     }
 
     /// The point of the triangle `seen` that is at `pixel`.
@@ -64,9 +65,12 @@ impl Shader<'_> {
         let placed = scene.data().place(view, label.owner - 1);
         let cluster = ClusterRef::new(&scene.pool, label.cluster);
         let corners = cluster.triangle(seen.triangle());
-        let local = corners.map(|corner| cluster.position(corner));
-        let normals = corners.map(|corner| cluster.normal(corner));
-        let points = triangle_points(&placed, &cluster, corners);
+        let stance = scene.data().present_stance(label.owner - 1);
+        let vertices = corners.map(|corner| stance.vertex(&cluster, corner));
+        let (local, normals) = (vertices.map(|at| at.position), vertices.map(|at| at.normal));
+        // Patterns follow the rest pose, so that they stay on a surface that deforms.
+        let rest = corners.map(|corner| cluster.position(corner));
+        let points = triangle_points(&placed, &stance, &cluster, corners);
         let all_weights = corner_weights(&corner_areas(view, &points, pixel), Vec2::ZERO);
         let (dx, dy, weights) = (all_weights.x_axis, all_weights.y_axis, all_weights.z_axis);
         let position = points * weights;
@@ -80,7 +84,7 @@ impl Shader<'_> {
 
         let uvs = corners.map(|corner| cluster.uvs(corner));
         let uv_edges = uvs.map(|uv| uv - uvs[0]);
-        let tangent = mixed(corners.map(|corner| cluster.tangent(corner)), weights);
+        let tangent = mixed(vertices.map(|at| at.tangent), weights);
         let handedness = if (tangent.w < 0.0) == placed.mirrored { 1.0 } else { -1.0 };
         let details = corners.map(|corner| cluster.details(corner));
         let glow = mixed(details.map(|own| own.glow), weights);
@@ -97,9 +101,9 @@ impl Shader<'_> {
             normal: (cofactors * mixed(normals, weights)).normalize_or(face),
             position_dx: placed.axes * mixed(edges, dx),
             position_dy: placed.axes * mixed(edges, dy),
-            local: mixed(local, weights),
-            local_dx: mixed(edges, dx),
-            local_dy: mixed(edges, dy),
+            local: mixed(rest, weights),
+            local_dx: mixed(rest.map(|corner| corner - rest[0]), dx),
+            local_dy: mixed(rest.map(|corner| corner - rest[0]), dy),
             emissive_color: glow.xyz(),
             emissive: glow.w,
             specular: finish.x,

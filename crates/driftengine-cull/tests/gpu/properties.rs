@@ -104,7 +104,8 @@ fn the_selection_is_the_cut_over_all_groups() {
         assert_eq!(selected.len(), list.len(), "a cluster is drawn twice");
 
         let clip = pose.clip_from_mesh(SIZE);
-        let needed = |group: &&Group| needs_detail(&view, &placed, group);
+        let shape = scene.data().load(placed.shape);
+        let needed = |group: &&Group| needs_detail(&view, &placed, &shape, group);
         for address in groups.iter().filter(needed).flat_map(Group::cluster_addresses) {
             let cluster = ClusterRef::new(&scene.pool, address);
             let finer = cluster.header.finer_group;

@@ -102,7 +102,7 @@ pub fn unlink(words: &[u32], size: UVec2) -> Lists {
 
 impl Rig {
     pub fn new(tier: Tier, large: LargeTriangles, writes: Writes) -> Self {
-        let options = RasterOptions { tier, large, writes, surfaces: Surfaces::Solid };
+        let options = RasterOptions { tier, large, writes, surfaces: Surfaces::Solid, deforms: false };
         Self { gpu: gpu(tier), options, fragments: 1 << 18, together: GROUP_CLUSTERS }
     }
 

@@ -91,7 +91,8 @@ fn a_plain_scene_matches_in_every_format() {
 #[test]
 fn every_material_matches_with_shadows() {
     for tier in Tier::ALL {
-        let (mut rig, mut check) = (Rig::new(tier), check("shade/shade", tier, Rgba32));
+        // A texture is filtered along two axes, and may be rounded to 8 bits after each.
+        let (mut rig, mut check) = (Rig::new(tier), Parity::new(&["shade/shade"], tier, 3.0 / 255.0));
         let features = rig.edit(|scene| {
             rich(scene);
             scene.features()
