@@ -53,6 +53,14 @@ fn main() {
                 black_box(&hidden);
             });
         });
+        group.bench_function("vector, unbatched", |bencher| {
+            cpu_time(bencher, || {
+                town.draw(&mut buffer, black_box(camera));
+                for (&model, &bounds) in town.models.iter().zip(&town.bounds) {
+                    black_box(buffer.hides(model, bounds));
+                }
+            });
+        });
         group.bench_function("vector, drawing only", |bencher| {
             cpu_time(bencher, || town.draw(&mut buffer, black_box(camera)));
         });

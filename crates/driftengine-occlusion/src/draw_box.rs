@@ -37,7 +37,10 @@ struct Shape {
 
 impl Shape {
     fn new(&Placement { ref corners, front, .. }: &Placement, size: UVec2) -> Option<Self> {
-        let depths = FACES.map(|[a, b, _, d]| Plane::depth([a, b, d].map(|i| corners[i]), front));
+        let mut depths = [None; 6];
+        for (depth, [a, b, _, d]) in depths.iter_mut().zip(FACES) {
+            *depth = Plane::depth([corners[a], corners[b], corners[d]], front);
+        }
         let mut planes = [depths.into_iter().flatten().next()?; 3];
         let (mut edges, mut edge_count) = ([Vec3::ZERO; 12], 0);
         for (face, depth) in depths.into_iter().enumerate() {

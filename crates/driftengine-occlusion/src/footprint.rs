@@ -68,22 +68,12 @@ fn transposed(row: impl Fn(usize) -> [f32; 4]) -> [f32x4; 4] {
 /// The estimates for four boxes.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Footprints {
-    sides: [i32x4; 4],
-    nearest: f32x4,
+    pub rects: Rect<i32x4>,
+    pub nearest: f32x4,
     /// A bit for each lane proven to be on the frame and beyond the near plane.
     pub inside: u32,
     /// A bit for each lane that [`exact`] may bound much more tightly.
     pub loose: u32,
-}
-
-impl Footprints {
-    /// The texels and nearest depth of a lane that is `inside`.
-    #[inline]
-    pub fn lane(&self, lane: usize) -> (Rect, f32) {
-        let side = |side: usize| self.sides[side].as_array()[lane] as u32;
-        let rect = Rect { left: side(0), top: side(1), right: side(2), bottom: side(3) };
-        (rect, self.nearest.as_array()[lane])
-    }
 }
 
 #[derive(Clone, Debug)]
@@ -104,7 +94,7 @@ impl LaneView {
     }
 
     /// Every test is written so that NaN fails it.
-    #[inline]
+    #[inline(always)]
     pub fn estimate(&self, models: &[Mat4; LANES], bounds: &[Aabb; LANES]) -> Footprints {
         let column = |index: usize| transposed(|lane| models[lane].col(index).to_array());
         let (basis, shift) = ([column(0), column(1), column(2)], column(3));
@@ -148,9 +138,9 @@ impl LaneView {
             let down = y[low].simd_ge(f32x4::ZERO) & y[high].simd_lt(self.size[1]);
             across & down & depth[high].simd_lt(f32x4::splat(NEAR)) & least_w.simd_gt(f32x4::ZERO)
         };
-        let texel = f32x4::fast_trunc_int;
         Footprints {
-            sides: [texel(x[0]), texel(y[0]), texel(x[2]), texel(y[2])],
+            rects: Rect { left: x[0], top: y[0], right: x[2], bottom: y[2] }
+                .map(f32x4::fast_trunc_int),
             nearest: depth[2].fast_max(f32x4::splat(FAR)),
             inside: (ordered & affine & fits(0, 2)).to_bitmask(),
             loose: (!affine | (spread_w.simd_gt(w * TIGHT) & fits(1, 1))).to_bitmask(),
@@ -164,7 +154,7 @@ pub(crate) fn exact(
     size: UVec2,
     model: &Mat4,
     bounds: &Aabb,
-) -> Option<(Rect, f32)> {
+) -> Option<(Rect<u32>, f32)> {
     let model = model.as_dmat4();
     let extent = bounds.min.abs().max(bounds.max.abs()).as_dvec3().extend(1.0);
     let error = screen_from_world.abs() * (model.abs() * extent) * (16.0 * f64::EPSILON);
@@ -180,7 +170,7 @@ pub(crate) fn exact(
     }
     let limit = size.as_dvec2().extend(NEAR.into());
     (bounds.is_valid() && low.x >= 0.0 && low.y >= 0.0 && high.cmplt(limit).all()).then(|| {
-        let [left, top, right, bottom] = [low.x, low.y, high.x, high.y].map(|side| side as u32);
-        (Rect { left, top, right, bottom }, (high.z as f32).next_up().max(FAR))
+        let rect = Rect { left: low.x, top: low.y, right: high.x, bottom: high.y };
+        (rect.map(|side| side as u32), (high.z as f32).next_up().max(FAR))
     })
 }

@@ -18,13 +18,14 @@ pub(crate) struct Plane(pub DVec3);
 
 impl Plane {
     /// The depth of a triangle's plane, if the sign of its area is `front`.
+    #[inline(always)]
     pub fn depth([first, second, third]: [DVec4; 3], front: f64) -> Option<Self> {
         let (along, across) = (second - first, third - first);
         let (origin, u, v) = (first.xyw(), along.xyw(), across.xyw());
         let normal = u.cross(v);
         let area = normal.dot(origin);
-        let terms = ((u.yzx() * v.zxy()).abs() + (u.zxy() * v.yzx()).abs()).dot(origin.abs());
-        (area * front > EDGE_ON * terms)
+        let terms = || ((u.yzx() * v.zxy()).abs() + (u.zxy() * v.yzx()).abs()).dot(origin.abs());
+        (area * front > 0.0 && area * front > EDGE_ON * terms())
             .then(|| normal * first.z + v.cross(origin) * along.z + origin.cross(u) * across.z)
             .map(|scaled| Self(scaled / area))
             .filter(|plane| plane.0.abs().element_sum() < LARGEST)

@@ -4,7 +4,7 @@
 //! z is reversed depth.
 
 use driftengine_depth::convention::flip_matrix;
-use glam::{DMat4, DVec4, Mat4, UVec2, Vec4, dvec3};
+use glam::{DMat4, DVec3, DVec4, Mat4, UVec2, Vec4, dvec3};
 
 use crate::{Aabb, OcclusionError, footprint::LaneView};
 
@@ -86,7 +86,7 @@ impl View {
         let corners = bounds.corners(&screen_from_local);
         let limit = size.as_dvec2().extend(1.0);
         let outside = corners.iter().fold(u32::MAX, |sides, corner| {
-            let below = corner.truncate().cmplt(glam::DVec3::ZERO).bitmask();
+            let below = corner.truncate().cmplt(DVec3::ZERO).bitmask();
             let above = corner.truncate().cmpgt(limit * corner.w).bitmask();
             sides & (below | above << 3)
         });

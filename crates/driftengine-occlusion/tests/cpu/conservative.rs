@@ -1,6 +1,6 @@
 //! Nothing that an exact ray cast sees is ever hidden.
 
-use driftengine_occlusion::{Aabb, DepthConvention, OcclusionBuffer};
+use driftengine_occlusion::{Aabb, DepthConvention, OccluderMesh, OcclusionBuffer};
 use fastrand::Rng;
 use glam::{DVec2, DVec3, Mat4, UVec2, Vec3, dvec2, dvec3};
 use proptest::{prelude::*, test_runner::RngSeed};
@@ -153,7 +153,7 @@ proptest! {
             let added = frame.add_box(model, bounds);
             prop_assert!(value.is_finite() || added.is_err());
             let it = &scene.occluders[0];
-            let mesh = driftengine_occlusion::OccluderMesh::new(&it.positions, &it.indices, it.sides);
+            let mesh = OccluderMesh::new(&it.positions, &it.indices, it.sides);
             let added = frame.add_mesh(model, &mesh.unwrap());
             prop_assert!(model.is_finite() || added.is_err());
             frame.finish();
