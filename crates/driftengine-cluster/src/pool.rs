@@ -5,7 +5,7 @@ use std::{collections::BTreeMap, ops::Range, sync::Arc};
 use range_alloc::RangeAllocator;
 
 use crate::{
-    ClusterMesh,
+    ClusterMesh, Deformation,
     layout::{Block, GROUP_BLOCKS, Group},
 };
 
@@ -33,6 +33,7 @@ pub struct PoolFull {
 #[derive(Debug)]
 pub struct PooledMesh {
     groups: Range<u32>,
+    tables: Range<u32>,
     pages: Vec<Range<u32>>,
     turn: Turn,
 }
@@ -42,12 +43,17 @@ impl PooledMesh {
     pub fn groups(&self) -> u32 {
         self.groups.start
     }
+
+    /// The address of its [tables](crate::Deformation::tables), if it has any.
+    pub fn tables(&self) -> u32 {
+        self.tables.start
+    }
 }
 
 /// A mesh's bytes and then its number, so that small meshes do not wait for large ones.
 type Turn = (u64, u64);
 
-/// A mesh that is not all written. Its parts are its pages, and then its groups.
+/// A mesh that is not all written. Its parts are its pages, its tables and its groups.
 #[derive(Debug)]
 struct Arriving {
     owner: u32,
@@ -57,6 +63,12 @@ struct Arriving {
     part: usize,
     /// The blocks of that part that are written.
     written: usize,
+}
+
+/// What goes into the pool as it is: the pages, and then the tables.
+fn stored_parts(mesh: &ClusterMesh) -> impl Iterator<Item = &[Block]> + Clone {
+    let tables = mesh.deformation().map_or(&[][..], Deformation::tables);
+    mesh.pages().iter().map(Vec::as_slice).chain([tables])
 }
 
 /// Small writes, which may overlap. The arrays are reused from flush to flush.
@@ -149,9 +161,10 @@ impl Pool {
         owner: u32,
     ) -> Result<PooledMesh, PoolFull> {
         let group_blocks = mesh.groups().len() * GROUP_BLOCKS as usize;
-        let mut pages = self.allocate(mesh.pages().iter().map(Vec::len).chain([group_blocks]))?;
+        let mut pages = self.allocate(stored_parts(mesh).map(<[_]>::len).chain([group_blocks]))?;
         let addresses = pages.iter().map(|part| part.start).collect();
         let groups = pages.pop().unwrap_or_default();
+        let tables = pages.pop().unwrap_or_default();
         let rebase = |(group, &page): (&Group, &u32)| Group {
             clusters: pages[page as usize].start + group.clusters,
             ..*group
@@ -163,12 +176,12 @@ impl Pool {
         self.meshes_added += 1;
         let arriving = Arriving { owner, mesh, groups: rebased, addresses, part: 0, written: 0 };
         self.arriving.insert(turn, arriving);
-        Ok(PooledMesh { groups, pages, turn })
+        Ok(PooledMesh { groups, tables, pages, turn })
     }
 
     /// Frees a mesh's ranges for reuse. Returns the mesh if it was not all written.
     pub fn remove_mesh(&mut self, mesh: PooledMesh) -> Option<Arc<ClusterMesh>> {
-        for range in mesh.pages.into_iter().chain([mesh.groups]) {
+        for range in mesh.pages.into_iter().chain([mesh.tables, mesh.groups]) {
             self.remove(range);
         }
         self.arriving.remove(&mesh.turn).map(|arriving| arriving.mesh)
@@ -220,8 +233,8 @@ impl Pool {
         while let Some(mut entry) = self.arriving.first_entry() {
             let next = entry.get_mut();
             while let Some(address) = next.addresses.get(next.part) {
-                let rest =
-                    &next.mesh.pages().get(next.part).unwrap_or(&next.groups)[next.written..];
+                let rest = &stored_parts(&next.mesh).nth(next.part).unwrap_or(&next.groups)
+                    [next.written..];
                 let blocks = &rest[..(rest.len() as u64).min(*budget / BLOCK_BYTES) as usize];
                 let address = address + next.written as u32;
                 if blocks.len() < FEW_BLOCKS {

@@ -1,6 +1,6 @@
 //! Why an edit was refused.
 
-use driftengine_cluster::{BakeError, PoolFull};
+use driftengine_cluster::{BakeError, PoolFull, PoseError};
 use driftengine_material::MaterialError;
 use driftengine_model::{LightError, ModelError};
 
@@ -46,6 +46,18 @@ pub enum SceneError {
     /// A mesh could not be baked.
     #[error(transparent)]
     Bake(#[from] BakeError),
+    /// A pose or a list of vertices does not suit its mesh.
+    #[error(transparent)]
+    Pose(#[from] PoseError),
+    /// A pose was given to an instance whose mesh cannot take one.
+    #[error("the mesh has no joints or morph targets to pose")]
+    Rigid,
+    /// A mesh cannot be posed or rewritten until it is baked.
+    #[error("the mesh is still being baked, so it cannot be posed or rewritten yet")]
+    Baking,
+    /// See the fields of [`Wind`](crate::Wind).
+    #[error("the wind is not finite, has no direction, or is out of range")]
+    Wind,
     /// The thread that was baking a mesh panicked.
     #[error("baking the mesh was interrupted")]
     Interrupted,

@@ -1,40 +1,46 @@
 //! The box around all instances, measured again only where they changed.
 
-use std::sync::PoisonError;
+use std::{ops::Range, sync::PoisonError};
 
 use driftengine_cull::instance::{Instance, Shape};
 use driftengine_depth::CELL_SIZE;
 use driftengine_model::Bounds;
-use glam::{DMat3, DVec3};
+use glam::{DVec3, Mat3, Vec3};
 
 use crate::{Scene, arena::Key};
 
 /// Slots to a block, and blocks to one of the level above.
 const FAN: usize = 64;
 
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug)]
 struct Extent {
-    bounds: Option<Bounds>,
+    min: DVec3,
+    max: DVec3,
     radii: f64,
     instances: u32,
 }
 
 impl Extent {
+    const EMPTY: Self = Self { min: DVec3::MAX, max: DVec3::MIN, radii: 0.0, instances: 0 };
+
+    #[inline]
     fn of(instance: &Instance, shape: &Shape) -> Self {
-        let [x, y, z] = [instance.x_axis, instance.y_axis, instance.z_axis].map(|of| of.as_dvec4());
-        let origin = instance.cell.as_dvec3() * f64::from(CELL_SIZE) + DVec3::new(x.w, y.w, z.w);
-        let axes = DMat3::from_cols(x.truncate(), y.truncate(), z.truncate());
+        let Instance { x_axis: x, y_axis: y, z_axis: z, cell, .. } = *instance;
+        let origin = cell.as_dvec3() * f64::from(CELL_SIZE) + Vec3::new(x.w, y.w, z.w).as_dvec3();
+        let axes = Mat3::from_cols(x.truncate(), y.truncate(), z.truncate()).as_dmat3();
         let center = origin + axes * shape.box_center.as_dvec3();
         let half = shape.half_extent.as_dvec3();
-        let reach = axes.abs() * half;
-        let scales = DVec3::new(axes.x_axis.length(), axes.y_axis.length(), axes.z_axis.length());
-        let bounds = Some(Bounds { min: center - reach, max: center + reach });
-        Self { bounds, radii: (scales * half).length(), instances: 1 }
+        let (x, y, z) = (axes.x_axis * half.x, axes.y_axis * half.y, axes.z_axis * half.z);
+        let reach = x.abs() + y.abs() + z.abs();
+        let radii = (x * x + y * y + z * z).element_sum().sqrt();
+        Self { min: center - reach, max: center + reach, radii, instances: 1 }
     }
 
+    #[inline]
     fn union(self, other: Self) -> Self {
         Self {
-            bounds: self.bounds.into_iter().chain(other.bounds).reduce(Bounds::union),
+            min: self.min.min(other.min),
+            max: self.max.max(other.max),
             radii: self.radii + other.radii,
             instances: self.instances + other.instances,
         }
@@ -60,14 +66,14 @@ impl Extents {
         }
     }
 
-    fn measure(&mut self, level: usize, block: usize, slot: &impl Fn(u32) -> Extent) -> Extent {
-        let Some(&known) = self.0[level].get(block) else { return Extent::default() };
-        let extent = known.unwrap_or_else(|| {
-            let part = |part| match level {
-                0 => slot(part as u32),
-                _ => self.measure(level - 1, part, slot),
-            };
-            (block * FAN..(block + 1) * FAN).map(part).fold(Extent::default(), Extent::union)
+    fn measure(&mut self, level: usize, block: usize, scene: &Scene) -> Extent {
+        let Some(&known) = self.0[level].get(block) else { return Extent::EMPTY };
+        let parts = block * FAN..(block + 1) * FAN;
+        let extent = known.unwrap_or_else(|| match level {
+            0 => scene.extent_of(parts),
+            _ => parts
+                .map(|part| self.measure(level - 1, part, scene))
+                .fold(Extent::EMPTY, Extent::union),
         });
         *self.0[level][block].insert(extent)
     }
@@ -76,7 +82,8 @@ impl Extents {
 impl Scene {
     /// The world box around every shown instance's box, or `None` if nothing is drawn.
     pub fn bounds(&self) -> Option<Bounds> {
-        self.extent().bounds
+        let Extent { min, max, instances, .. } = self.extent();
+        (instances > 0).then_some(Bounds { min, max })
     }
 
     /// The mean over instances of half the diagonal of their boxes, or 0 if nothing is drawn.
@@ -103,15 +110,22 @@ impl Scene {
         self.extents.get_mut().unwrap_or_else(PoisonError::into_inner).invalidate(slot);
     }
 
+    fn extent_of(&self, slots: Range<usize>) -> Extent {
+        let mut extent = Extent::EMPTY;
+        for slot in slots {
+            if let Some(&key) = self.instances.at(slot as u32)
+                && self.table.is_visible(slot as u32)
+                && let Some(shape) = &self.shapes[key].shape
+            {
+                extent = extent.union(Extent::of(&self.table.records[slot], shape));
+            }
+        }
+        extent
+    }
+
     fn extent(&self) -> Extent {
-        let slot = |slot: u32| {
-            let shown = self.instances.at(slot).filter(|_| self.table.is_visible(slot));
-            let shape = shown.and_then(|&key| self.shapes[key].shape.as_ref());
-            let extent = shape.map(|shape| Extent::of(&self.table.records[slot as usize], shape));
-            extent.unwrap_or_default()
-        };
         let mut extents = self.extents.lock().unwrap_or_else(PoisonError::into_inner);
         let top = extents.0.len() - 1;
-        extents.measure(top, 0, &slot)
+        extents.measure(top, 0, self)
     }
 }

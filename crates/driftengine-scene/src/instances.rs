@@ -54,6 +54,17 @@ impl InstanceTable {
         self.states[slot as usize].visible
     }
 
+    /// Whether the last upload drew it.
+    pub(crate) fn is_drawn(&self, slot: u32) -> bool {
+        self.states[slot as usize].drawn
+    }
+
+    /// Makes the next upload count as one that moves something, and gives its number.
+    pub(crate) fn note_motion(&mut self) -> u32 {
+        self.moved = true;
+        self.upload.saturating_add(1)
+    }
+
     /// Changes to a hidden instance wait until it is shown.
     pub(crate) fn look_mut(&mut self, slot: u32) -> &mut InstanceLook {
         if self.is_visible(slot) {

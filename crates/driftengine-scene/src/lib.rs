@@ -22,6 +22,7 @@
 mod arena;
 mod baking;
 mod cpu;
+mod deforming;
 mod error;
 mod extent;
 #[cfg(feature = "wgpu")]
@@ -31,16 +32,20 @@ mod lights;
 mod materials;
 mod meshes;
 mod model;
+mod names;
 mod patch;
 #[cfg(feature = "wgpu")]
 mod patch_pass;
+mod posing;
 pub mod records;
 mod scene;
 mod shapes;
 mod upload;
+mod wind;
 
 pub use baking::UnbakedMesh;
 pub use cpu::CpuScene;
+pub use driftengine_cluster::PoseError;
 pub use driftengine_material::{self as material, ImageId, MaterialError};
 pub use error::SceneError;
 #[cfg(feature = "wgpu")]
@@ -51,3 +56,4 @@ pub use meshes::MeshId;
 pub use model::AddedModel;
 pub use scene::{InstanceId, Scene};
 pub use upload::{DEFAULT_UPLOAD_BUDGET, LEAST_UPLOAD_BUDGET, Uploaded};
+pub use wind::Wind;

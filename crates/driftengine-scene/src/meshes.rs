@@ -10,6 +10,7 @@ use crate::{
     MaterialId, Scene, SceneError, UnbakedMesh,
     arena::Key,
     baking::{Bake, discard},
+    deforming::DeformingMesh,
 };
 
 pub(crate) const STALE_MESH: SceneError = SceneError::Stale("mesh");
@@ -29,13 +30,15 @@ pub(crate) struct MeshSlot {
     pub(crate) shape: Option<Shape>,
     pub(crate) material_slots: u32,
     detailed: bool,
+    pub(crate) deforming: Option<DeformingMesh>,
     pub(crate) clusters: u64,
     /// The mesh with each list of materials that an instance gives it.
     pub(crate) shapes: HashMap<Box<[MaterialId]>, Key>,
 }
 
 impl Scene {
-    /// Adds a baked mesh. It is drawn once all of it is uploaded, and then the scene lets go of it.
+    /// Adds a baked mesh. It is drawn once all of it is uploaded, and then the scene lets go of it,
+    /// unless it deforms.
     pub fn add_mesh(&mut self, mesh: impl Into<Arc<ClusterMesh>>) -> Result<MeshId, SceneError> {
         let mesh = mesh.into();
         let slot = MeshSlot { material_slots: mesh.material_slots(), ..MeshSlot::default() };
@@ -81,12 +84,18 @@ impl Scene {
         }
         let slot = self.meshes.remove(mesh.0).ok_or(STALE_MESH)?;
         self.detailed_meshes -= u32::from(slot.detailed);
+        slot.deforming.into_iter().for_each(|deforming| self.release_deforming(deforming));
         match slot.pooled {
             Some(pooled) => self.pool.remove_mesh(pooled).into_iter().for_each(discard),
             None => self.baking.retain(|(key, _)| *key != mesh.0),
         }
         self.version += 1;
         Ok(())
+    }
+
+    pub(crate) fn check_baked(&self, mesh: MeshId) -> Result<(), SceneError> {
+        self.is_ready(mesh)?;
+        if self.meshes[mesh.0].pooled.is_some() { Ok(()) } else { Err(SceneError::Baking) }
     }
 
     /// Finds room for the meshes that have been baked since the last call.
@@ -104,8 +113,7 @@ impl Scene {
             }
             resized.extend(self.meshes[key].shapes.values());
         }
-        resized.iter().for_each(|&shape| self.refresh_shape(shape));
-        self.invalidate_extents_of(&resized);
+        self.resize_shapes(&resized);
     }
 
     /// Lets the instances of the mesh in slot `index` be drawn.
@@ -120,6 +128,13 @@ impl Scene {
 
     fn place(&mut self, key: Key, mesh: &Arc<ClusterMesh>) -> Result<(), SceneError> {
         let pooled = self.pool.insert_mesh(mesh, key.index)?;
+        match self.hold_deforming(mesh, pooled.tables()) {
+            Ok(deforming) => self.meshes[key].deforming = deforming,
+            Err(error) => {
+                self.pool.remove_mesh(pooled);
+                return Err(error);
+            }
+        }
         let slot = &mut self.meshes[key];
         slot.shape = Some(Shape::new(mesh, pooled.groups())).filter(|of| of.group_count > 0);
         slot.pooled = Some(pooled);

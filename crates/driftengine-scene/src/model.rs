@@ -1,7 +1,9 @@
 //! Adding a whole model at once.
 
+use std::sync::Arc;
+
 use driftengine_cluster::ClusterMesh;
-use driftengine_model::{Model, Placement};
+use driftengine_model::{Model, PosedInstance};
 use rayon::prelude::*;
 
 use crate::{ImageId, InstanceId, LightId, MaterialId, MeshId, Scene, SceneError};
@@ -69,11 +71,15 @@ impl Scene {
         let handles = |indices: &[usize]| indices.iter().map(|&at| added.materials[at]).collect();
         let materials: Vec<Vec<_>> =
             model.meshes.iter().map(|mesh| handles(&mesh.materials)).collect();
-        for Placement { mesh, transform, .. } in model.instances() {
+        let names: Vec<Arc<str>> = model.nodes.iter().map(|node| node.name[..].into()).collect();
+        let rest = model.pose(None);
+        for PosedInstance { node, mesh, transform, joints, morph_weights } in rest.instances {
             let instance = self.add_instance(added.meshes[mesh], &materials[mesh], transform)?;
             added.instances.push(instance);
+            self.set_pose(instance, &joints, &morph_weights)?;
+            self.set_name(instance, names[node].clone())?;
         }
-        for placed in model.placed_lights() {
+        for placed in rest.lights {
             added.lights.push(self.add_light(&placed.light, placed.transform)?);
         }
         Ok(())

@@ -23,12 +23,15 @@ use crate::{
     lights::STALE_LIGHT,
     materials::{MaterialSlot, STALE_IMAGE, STALE_MATERIAL},
     meshes::{MeshSlot, STALE_MESH},
+    names::Names,
+    posing::OwnPoses,
     shapes::ShapeSlot,
+    wind::Weather,
 };
 
 /// An instance of a [`Scene`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct InstanceId(Key);
+pub struct InstanceId(pub(crate) Key);
 
 /// What is drawn: instances of meshes, each with materials and a transform, and lights.
 #[derive(Debug)]
@@ -49,6 +52,9 @@ pub struct Scene {
     pub(crate) shapes: Arena<ShapeSlot>,
     /// Each instance's shape.
     pub(crate) instances: Arena<Key>,
+    pub(crate) names: Names,
+    pub(crate) poses: OwnPoses,
+    pub(crate) weather: Weather,
     pub(crate) lights: Arena<SceneLight>,
     pub(crate) extents: Mutex<Extents>,
     pub(crate) version: u64,
@@ -60,7 +66,7 @@ pub struct Scene {
     pub(crate) last_upload: Uploaded,
 }
 
-const STALE_INSTANCE: SceneError = SceneError::Stale("instance");
+pub(crate) const STALE_INSTANCE: SceneError = SceneError::Stale("instance");
 
 impl Scene {
     /// An empty scene, for a device that binds buffers of at most `limit` bytes.
@@ -80,6 +86,9 @@ impl Scene {
             feature_users: [0; 3],
             shapes: Arena::default(),
             instances: Arena::default(),
+            names: Names::default(),
+            poses: OwnPoses::default(),
+            weather: Weather::default(),
             lights: Arena::default(),
             extents: Mutex::default(),
             version: 0,
@@ -130,6 +139,7 @@ impl Scene {
         record.shape |= self.shapes[key].blocks.start;
         let instance = self.instances.insert(key);
         self.table.insert(instance.index, record);
+        self.names.reset(instance.index, self.version);
         self.invalidate_extent(instance.index);
         self.version += 1;
         Ok(InstanceId(instance))
@@ -161,10 +171,11 @@ impl Scene {
         let new = self.hold_shape(mesh, materials)?;
         let slot = self.edit(instance)?;
         self.instances[instance.0] = new;
+        self.carry_pose(slot, old, Some(new));
         if self.table.is_visible(slot) {
             self.count_shown(old, -1);
             self.count_shown(new, 1);
-            self.table.set_shape(slot, self.shapes[new].blocks.start);
+            self.table.set_shape(slot, self.shape_address(slot, new));
             self.invalidate_extent(slot);
         }
         self.release_shape(old);
@@ -185,7 +196,7 @@ impl Scene {
     pub fn set_visible(&mut self, instance: InstanceId, visible: bool) -> Result<(), SceneError> {
         if self.is_visible(instance)? != visible {
             let (slot, shape) = (self.edit(instance)?, self.instances[instance.0]);
-            let address = if visible { self.shapes[shape].blocks.start } else { NO_SHAPE };
+            let address = if visible { self.shape_address(slot, shape) } else { NO_SHAPE };
             self.table.set_shape(slot, address);
             self.count_shown(shape, if visible { 1 } else { -1 });
             self.invalidate_extent(slot);
@@ -220,7 +231,9 @@ impl Scene {
         self.set_visible(instance, false)?;
         let slot = self.edit(instance)?;
         self.table.remove(slot);
+        self.names.reset(slot, self.version);
         let shape = self.instances.remove(instance.0).ok_or(STALE_INSTANCE)?;
+        self.carry_pose(slot, shape, None);
         self.release_shape(shape);
         Ok(())
     }
@@ -271,7 +284,7 @@ impl Scene {
     }
 
     #[inline]
-    fn shape_of(&self, instance: InstanceId) -> Result<Key, SceneError> {
+    pub(crate) fn shape_of(&self, instance: InstanceId) -> Result<Key, SceneError> {
         let Some(&shape) = self.instances.get(instance.0) else { return Err(STALE_INSTANCE) };
         Ok(shape)
     }

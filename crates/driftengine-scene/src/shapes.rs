@@ -1,6 +1,6 @@
 //! The record that all instances of a mesh with the same materials share.
 
-use std::ops::Range;
+use std::{collections::HashSet, ops::Range};
 
 use bytemuck::Zeroable;
 use driftengine_cull::instance::{SHAPE_BLOCKS, Shape};
@@ -16,7 +16,11 @@ pub(crate) struct ShapeSlot {
     pub(crate) shape: Option<Shape>,
     pub(crate) blocks: Range<u32>,
     pub(crate) mesh: MeshId,
-    materials: Box<[MaterialId]>,
+    pub(crate) materials: Box<[MaterialId]>,
+    /// Its mesh and materials are uploaded.
+    pub(crate) ready: bool,
+    /// The slots of its instances that have their own pose.
+    pub(crate) posed: HashSet<u32>,
     clusters: u64,
     /// Whether a material is textured, masked and blended.
     features: [bool; 3],
@@ -49,6 +53,8 @@ impl Scene {
             blocks: self.pool.reserve(SHAPE_BLOCKS as usize + materials.len().div_ceil(4))?,
             mesh,
             materials: materials.into(),
+            ready: false,
+            posed: HashSet::new(),
             clusters: 0,
             features: [false; 3],
             users: 1,
@@ -87,6 +93,12 @@ impl Scene {
         }
     }
 
+    /// Refreshes shapes whose bounds have changed.
+    pub(crate) fn resize_shapes(&mut self, shapes: &[Key]) {
+        shapes.iter().for_each(|&shape| self.refresh_shape(shape));
+        self.invalidate_extents_of(shapes);
+    }
+
     /// Writes a shape from its mesh and materials as they are now. Until all of them are uploaded
     /// it has no groups, so nothing of it is drawn.
     pub(crate) fn refresh_shape(&mut self, key: Key) {
@@ -96,10 +108,16 @@ impl Scene {
         let mesh = &self.meshes[slot.mesh.0];
         let materials = || slot.materials.iter().map(|material| &self.materials[material.0]);
         let ready = mesh.ready && materials().all(|material| material.ready);
-        let shape = mesh.shape.filter(|_| ready).unwrap_or_else(Shape::zeroed);
+        let deformed = mesh.shape.map(|rest| {
+            mesh.deforming.as_ref().map_or(rest, |of| of.shape(rest, &of.shared, &self.weather))
+        });
+        let shape = deformed.filter(|_| ready).unwrap_or_else(Shape::zeroed);
         self.pool.write(slot.blocks.start, &shape.to_blocks(materials().map(|of| of.word())));
         slot.features = [0, 1, 2].map(|index| materials().any(|of| of.features()[index]));
-        (slot.shape, slot.clusters) = (mesh.shape, mesh.clusters);
+        (slot.shape, slot.clusters, slot.ready) = (deformed, mesh.clusters, ready);
+        for posed in slot.posed.iter().copied().collect::<Vec<_>>() {
+            self.refresh_own_shape(posed, key);
+        }
         self.count_shown(key, shown);
         self.version += 1;
     }
