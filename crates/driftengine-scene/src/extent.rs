@@ -115,7 +115,7 @@ impl Scene {
         for slot in slots {
             if let Some(&key) = self.instances.at(slot as u32)
                 && self.table.is_visible(slot as u32)
-                && let Some(shape) = &self.shapes[key].shape
+                && let Some(shape) = self.bounding_shape(slot as u32, key)
             {
                 extent = extent.union(Extent::of(&self.table.records[slot], shape));
             }
