@@ -1,4 +1,4 @@
-//! Baking speed, in triangles a second.
+//! Baking speed, in triangles a second, and the time to write a pose.
 #![allow(missing_docs)]
 
 use criterion::{Criterion, Throughput, criterion_group, criterion_main};
@@ -19,5 +19,17 @@ fn bake(criterion: &mut Criterion) {
     group.finish();
 }
 
-criterion_group!(benches, bake);
+fn pose(criterion: &mut Criterion) {
+    let model = shapes::character(50_000);
+    let walker = model.pose(Some((0, 0.3))).instances.remove(0);
+    let baked = ClusterMesh::bake(&model.meshes[0].mesh).expect("the character is well formed");
+    let deformation = baked.deformation().expect("the character has joints");
+    let mut record = vec![[0; 4]; deformation.pose_blocks()];
+    criterion.bench_function("write_pose", |bencher| {
+        bencher
+            .iter(|| deformation.write_pose(0, &walker.joints, &walker.morph_weights, &mut record));
+    });
+}
+
+criterion_group!(benches, bake, pose);
 criterion_main!(benches);

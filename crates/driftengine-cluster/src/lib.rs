@@ -3,7 +3,8 @@
 //! A cluster is up to 128 triangles of one material. Clusters are simplified in groups, and each
 //! group knows how far its simplified form strays from the source. To draw a mesh within some
 //! error, take the clusters of every group whose error is greater, except those that were
-//! themselves made from such a group. Those clusters always meet without cracks.
+//! themselves made from such a group. Those clusters always meet without cracks, in any
+//! pose that a [`Deformation`] gives them.
 //!
 //! ```
 //! use driftengine_cluster::ClusterMesh;

@@ -64,6 +64,8 @@ pub(crate) struct Hinge {
     pub joints: [usize; 2],
     pub center: Vec3A,
     pub radius: f32,
+    /// How much the sphere grows under morph weights whose squares add up to 1.
+    pub slack: f32,
     /// How far apart errors allow for the two joints to take a point of the sphere.
     pub lever: f32,
 }
@@ -267,7 +269,8 @@ impl Deformation {
             let difference = a.matrix3 - b.matrix3;
             let turn = squared_norm(difference).sqrt();
             let gap = (difference * hinge.center + (a.translation - b.translation)).length();
-            bend = bend.max(turn).max((gap + turn * (hinge.radius + morph_reach)) / hinge.lever);
+            let radius = hinge.radius + hinge.slack * squared_weights.sqrt();
+            bend = bend.max(turn).max((gap + turn * radius) / hinge.lever);
         }
 
         let margin = terms * ROUNDING;

@@ -13,8 +13,9 @@ use super::patch::TASK;
 use super::source::indices;
 use super::tables::tables;
 use super::weld::{hash, weld};
+use crate::deform::block_vector;
 use crate::layout::{Block, Skin};
-use crate::pose::{Extent, Hinge};
+use crate::pose::{Extent, Hinge, Morph};
 use crate::{ClusterMesh, Deformation};
 
 /// Errors allow for wind that moves the mesh by this share of its size.
@@ -86,10 +87,12 @@ impl Motion {
 
     /// A vertex's block of each morph target.
     pub fn deltas(&self, vertex: u32) -> impl Iterator<Item = Block> {
-        self.deformation.morphs.iter().map(move |morph| {
-            let address = morph.record.address(vertex);
-            address.map_or([0; 4], |address| self.deformation.tables[address as usize])
-        })
+        self.deformation.morphs.iter().map(move |morph| self.delta(morph, vertex))
+    }
+
+    pub fn delta(&self, morph: &Morph, vertex: u32) -> Block {
+        let address = morph.record.address(vertex);
+        address.map_or([0; 4], |address| self.deformation.tables[address as usize])
     }
 
     pub fn sway(&self, vertex: u32) -> f32 {
@@ -101,6 +104,11 @@ impl Motion {
         self.deformation.step = grid.step;
         self.deformation.allowed_wind =
             ALLOWED_WIND * grid.size.max(1.0) * grid.step / self.deformation.max_sway;
+        let slack = |vertex: u32| {
+            let squares = self.deltas(vertex).map(|delta| block_vector(delta).length_squared());
+            squares.sum::<f32>().sqrt()
+        };
+        let slacks: Vec<f32> = (0..mesh.positions.len() as u32).map(slack).collect();
         let (mut regions, mut joints) = (BTreeMap::new(), Vec::new());
         for vertices in triangles.iter().map(|&triangle| indices(mesh, triangle)) {
             joints.clear();
@@ -108,13 +116,15 @@ impl Motion {
             joints.sort_unstable();
             joints.dedup();
             for pair in (1..joints.len()).flat_map(|b| (0..b).map(move |a| [a, b])) {
-                let region = regions.entry(pair.map(|at| joints[at])).or_insert(NOWHERE);
+                let (region, slack) =
+                    regions.entry(pair.map(|at| joints[at])).or_insert((NOWHERE, 0.0f32));
                 vertices.iter().for_each(|&vertex| grow(region, mesh.positions[vertex]));
+                *slack = vertices.iter().map(|&vertex| slacks[vertex]).fold(*slack, f32::max);
             }
         }
-        let hinge = |(joints, (min, max))| {
+        let hinge = |(joints, ((min, max), slack))| {
             let Extent { center, half } = Extent::between(min, max);
-            Hinge { joints, center, radius: half.length() + grid.step, lever: 0.0 }
+            Hinge { joints, center, radius: half.length() + grid.step, slack, lever: 0.0 }
         };
         let mut hinges: Vec<Hinge> = regions.into_iter().map(hinge).collect();
         self.levers = vec![0.0; self.deformation.joint_count + 1];

@@ -34,10 +34,20 @@ pub fn decode(cluster: ClusterRef<'_>) -> impl Iterator<Item = Triangle> {
 
 /// The triangles drawn when `too_coarse` says which groups' simplified forms will not do.
 pub fn select(mesh: &ClusterMesh, too_coarse: impl Fn(&Group) -> bool) -> Vec<Triangle> {
+    select_from(mesh, too_coarse, |group| mesh.clusters(group), decode)
+}
+
+/// As [`select`], with another way to find a group's clusters and to decode them.
+pub fn select_from<'a, C: Iterator<Item = ClusterRef<'a>>, T: Iterator<Item = Triangle>>(
+    mesh: &ClusterMesh,
+    too_coarse: impl Fn(&Group) -> bool,
+    clusters: impl Fn(usize) -> C,
+    decode: impl Fn(ClusterRef<'a>) -> T,
+) -> Vec<Triangle> {
     let groups = mesh.groups();
     (0..groups.len())
         .filter(|&group| too_coarse(&groups[group]))
-        .flat_map(|group| mesh.clusters(group))
+        .flat_map(clusters)
         .filter(|cluster| !groups.get(cluster.header.finer_group as usize).is_some_and(&too_coarse))
         .flat_map(decode)
         .collect()

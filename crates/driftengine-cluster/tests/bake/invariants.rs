@@ -2,11 +2,12 @@
 
 use driftengine_cluster::layout::*;
 use driftengine_cluster::{ClusterMesh, ClusterRef, VertexDetails};
-use driftengine_model::{Mesh, shapes};
+use driftengine_model::{Mesh, MorphTarget, shapes};
 use glam::{DVec3, Vec3, Vec4};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
+use crate::rig::{self, Rig};
 use crate::{bake, cut, meshes};
 
 pub fn check(mesh: &ClusterMesh) {
@@ -162,5 +163,21 @@ proptest! {
     fn any_soup_bakes_to_a_sound_graph(mesh in soup()) {
         let baked = bake(&mesh);
         prop_assert_eq!(cut::within(&baked, 1e30).is_empty(), baked.triangles() == 0);
+    }
+
+    #[test]
+    fn any_soup_stays_within_its_posed_bounds(mut mesh in soup(), seed in any::<u64>()) {
+        let mut rng = fastrand::Rng::with_seed(seed);
+        let vertices = || 0..mesh.positions.len();
+        let joints = vertices().map(|_| [rng.u16(..17), rng.u16(..3), 0, 16]).collect();
+        let weights = vertices().map(|_| Vec4::from([(); 4].map(|()| f32::from(rng.u8(..3)))));
+        (mesh.joints, mesh.weights) = (Some(joints), Some(weights.collect()));
+        let positions = mesh.positions.iter().rev().map(|at| at.map(f32::sin)).collect();
+        mesh.morph_targets = vec![MorphTarget { positions, normals: None }; 2];
+        let mut rig = Rig::new(&mesh);
+        // Some soups are as large as can be drawn already.
+        prop_assume!(rig.baked.bounds().radius < 1e15);
+        let bounds = rig.set_pose(&rig::wild(seed));
+        rig.assert_within(bounds);
     }
 }

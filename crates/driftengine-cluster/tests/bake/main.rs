@@ -3,10 +3,13 @@
 mod atlas;
 mod attributes;
 mod cut;
+mod deform;
 mod input;
 mod invariants;
 mod layout;
 mod meshes;
+mod parity;
+mod rig;
 
 #[cfg(feature = "bake")]
 mod distance;
@@ -14,6 +17,8 @@ mod distance;
 mod levels;
 #[cfg(feature = "bake")]
 mod picture;
+#[cfg(feature = "bake")]
+mod posed_levels;
 #[cfg(feature = "bake")]
 mod textures;
 

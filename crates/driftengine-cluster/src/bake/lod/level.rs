@@ -68,7 +68,8 @@ impl Level<'_> {
         });
         // Stretching would carry limbs far from their joints, and swell the bounds of every pose.
         let is_skinned = self.motion.is_some_and(|motion| motion.deformation.joint_count > 0);
-        let coverage = (self.is_whole && !is_skinned).then(|| self.coverage.get_or_init(|| Coverage::of(&surface)));
+        let coverage = (self.is_whole && !is_skinned)
+            .then(|| self.coverage.get_or_init(|| Coverage::of(&surface)));
         let halfway = before.midpoint(target).min(worthwhile);
         simplify(
             &mut surface,

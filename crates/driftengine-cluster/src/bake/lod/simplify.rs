@@ -18,7 +18,7 @@ const LOOK_WEIGHT: f32 = 0.3;
 /// What rounding to the grid adds to a squared distance.
 const ROUNDING_VARIANCE: f32 = 0.1;
 /// What a point's squared strain adds to the mean over its faces.
-const SLIP_WEIGHT: f32 = 0.15;
+const SLIP_WEIGHT: f32 = 0.03;
 /// Measuring costs the square of a ring's size, so larger rings wait for their neighbours.
 const LARGE_RING: usize = 32;
 
@@ -215,6 +215,10 @@ impl<'a> Simplifier<'a> {
             cost = self.stitches.measure(self.surface, &self.ring, collapse);
         }
         if cost <= tolerance {
+            cost = self.surface.edge_strain(&self.ring, collapse);
+        }
+        if cost <= tolerance {
+            self.surface.worst_edge_strain = self.surface.worst_edge_strain.max(cost);
             self.apply(collapse);
         } else {
             // It is measured again when its turn comes, since its ring may have changed by then.

@@ -273,7 +273,9 @@ impl Surface {
             self.witnesses.iter().map(|witness| witness.squared_distance).fold(0.0, f32::max);
         let in_use =
             (0..).zip(&self.points).filter(|&(point, _)| self.corners(point).next().is_some());
-        in_use.map(|(_, point)| point.stray).fold(squared.sqrt().max(self.worst_edge_strain), f32::max)
+        in_use
+            .map(|(_, point)| point.stray)
+            .fold(squared.sqrt().max(self.worst_edge_strain), f32::max)
     }
 }
 
