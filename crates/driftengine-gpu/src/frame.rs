@@ -15,6 +15,7 @@ use glam::{UVec2, Vec2, Vec4};
 
 use crate::{
     Background, Outputs, RenderError, Settings,
+    outputs::id_texture,
     viewport::{Content, State},
 };
 
@@ -48,6 +49,7 @@ impl Passes {
             shade: Shade::new(&self.device),
             post: self.post.prepare(),
             outputs: None,
+            ids: None,
             last: None,
             loading: false,
         }
@@ -116,7 +118,7 @@ impl Frame<'_> {
         let lod_error = state.drawing.lod_error(settings.lod_error);
         let subject = Subject { scene, buffers, views: &[view], lod_error, size: view.size };
         let options = DrawingOptions {
-            writes: if settings.show == Show::Overdraw { Writes::Counts } else { Writes::Ids },
+            writes: if settings.keeps_surfaces() { Writes::Ids } else { Writes::Counts },
             large: settings.large_triangles,
             occlusion: settings.occlusion,
             queue_length: settings.queue_length,
@@ -153,7 +155,32 @@ impl Frame<'_> {
         if staged {
             state.outputs.get_or_insert_with(|| Outputs::new(device, view.size)).jitter = jitter;
         }
+        let identifies = settings.ids && settings.keeps_surfaces();
+        state.ids.take_if(|ids| !identifies || ids.size() != self.target.size());
+        if identifies {
+            state.ids.get_or_insert_with(|| id_texture(device, view.size));
+        }
         Ok(())
+    }
+
+    /// What the kernels that read `drawing` bind, once it is prepared.
+    pub(crate) fn inputs<'a>(
+        &'a self,
+        drawing: &'a Drawing,
+        shadows: Option<&'a Shadows>,
+    ) -> Option<ShadeInputs<'a>> {
+        let drawn = drawing.frame()?;
+        Some(ShadeInputs {
+            scene: self.buffers,
+            features: self.scene.features(),
+            view: &drawn.cull.view,
+            size: UVec2::new(self.target.width(), self.target.height()),
+            visibility: &drawn.visibility,
+            fragments: drawn.fragments.as_ref(),
+            labels: &drawn.cull.labels,
+            shadows: shadows.and_then(Shadows::depths),
+            environment: self.environment,
+        })
     }
 
     fn shade(
@@ -162,26 +189,20 @@ impl Frame<'_> {
         state: &mut State,
         plan: Option<Plan>,
     ) -> Result<(), RenderError> {
-        let Some(drawn) = state.drawing.frame() else { return Ok(()) };
-        let inputs = ShadeInputs {
-            scene: self.buffers,
-            features: self.scene.features(),
-            view: &drawn.cull.view,
-            size: UVec2::new(self.target.width(), self.target.height()),
-            visibility: &drawn.visibility,
-            fragments: drawn.fragments.as_ref(),
-            labels: &drawn.cull.labels,
-            shadows: state.shadows.as_ref().and_then(Shadows::depths),
-            environment: self.environment,
+        let Some(inputs) = self.inputs(&state.drawing, state.shadows.as_ref()) else {
+            return Ok(());
         };
         let (pass, shade) = (&self.passes.shade, &state.shade);
+        let view = |texture: &wgpu::Texture| texture.create_view(&Default::default());
+        if let Some(ids) = &state.ids {
+            pass.record_ids(recorder, &inputs, &view(ids));
+        }
         let Some((plan, outputs)) = plan.zip(state.outputs.as_ref()) else {
             let picture = state.post.bypass().picture(self.target)?;
             pass.record(recorder, shade, &inputs, (&picture.view, picture.format));
             picture.finish(recorder);
             return Ok(());
         };
-        let view = |texture: &wgpu::Texture| texture.create_view(&Default::default());
         pass.record(recorder, shade, &inputs, (&view(&outputs.color), PictureFormat::Rgba32));
         if self.settings.outputs || plan.reads_depth() || plan.reads_motion() {
             pass.record_motion(

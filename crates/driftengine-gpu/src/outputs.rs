@@ -6,6 +6,8 @@ use driftengine_pass::{
 };
 use glam::{UVec2, Vec2};
 
+const USAGE: Usage = Usage::STORAGE_BINDING.union(Usage::TEXTURE_BINDING).union(Usage::COPY_SRC);
+
 /// A lit frame's samples, before anti-aliasing and exposure. The textures can be sampled, written
 /// by a kernel and copied.
 #[derive(Clone, Debug)]
@@ -20,13 +22,16 @@ pub struct Outputs {
     pub jitter: Vec2,
 }
 
+pub(crate) fn id_texture(device: &wgpu::Device, size: UVec2) -> wgpu::Texture {
+    texture(device, "ids", size.into(), Format::R32Uint, USAGE)
+}
+
 impl Outputs {
     pub(crate) fn new(device: &wgpu::Device, size: UVec2) -> Self {
-        let usage = Usage::STORAGE_BINDING | Usage::TEXTURE_BINDING | Usage::COPY_SRC;
         Self {
-            color: texture(device, "radiance", size.into(), Format::Rgba32Float, usage),
-            depth: texture(device, "depth", size.into(), Format::R32Float, usage),
-            motion: texture(device, "motion", size.into(), Format::Rg32Float, usage),
+            color: texture(device, "radiance", size.into(), Format::Rgba32Float, USAGE),
+            depth: texture(device, "depth", size.into(), Format::R32Float, USAGE),
+            motion: texture(device, "motion", size.into(), Format::Rg32Float, USAGE),
             jitter: Vec2::ZERO,
         }
     }

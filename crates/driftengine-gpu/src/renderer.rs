@@ -123,7 +123,10 @@ impl Renderer {
             target,
         };
         let state = viewport.state.get_or_insert_with(|| self.passes.new_state());
-        frame.record(&mut Recorder::new(encoder, &mut viewport.timer), state)?;
+        let mut recorder = Recorder::new(encoder, &mut viewport.timer);
+        frame.record(&mut recorder, state)?;
+        viewport.picking.record(&mut recorder, &frame, state);
+        drop(recorder);
         viewport.timer.end_frame(device, encoder);
         Ok(())
     }

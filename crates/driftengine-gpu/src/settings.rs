@@ -30,6 +30,8 @@ pub struct Settings {
     pub time_step: f32,
     /// Whether each lit frame leaves [`Outputs`](crate::Outputs) for your own passes.
     pub outputs: bool,
+    /// Whether each frame leaves a texture of instance ids: see [`Viewport::ids`](crate::Viewport::ids).
+    pub ids: bool,
     /// The distance that [`Show::Depth`] makes mid grey on a display.
     pub grey_distance: f32,
     /// Whether hidden geometry is culled. The picture is the same either way.
@@ -98,6 +100,7 @@ impl Settings {
             exposure: Exposure::Manual(1.0),
             time_step: 1.0 / 60.0,
             outputs: false,
+            ids: false,
             grey_distance: 10.0,
             occlusion: true,
             large_triangles: LargeTriangles::default(),
@@ -112,6 +115,11 @@ impl Settings {
             Background::Color(color) => color,
         };
         driftengine_post::Settings { anti_aliasing, exposure, background, time_step }
+    }
+
+    /// Whether the visibility buffer says what is at each pixel, and not how much.
+    pub(crate) fn keeps_surfaces(&self) -> bool {
+        self.show != Show::Overdraw
     }
 
     /// Whether shading leaves radiance for later passes, and does not write the target itself.

@@ -1,13 +1,13 @@
 //! One camera's settings, and what it remembers between frames.
 
 use driftengine_cull::View;
-use driftengine_pass::{PassTime, Timer};
+use driftengine_pass::{PassTime, Timer, wgpu};
 use driftengine_post::Post;
 use driftengine_raster::{Drawing, FrameStats};
 use driftengine_shade::{Previous, Shade};
 use driftengine_shadow::Shadows;
 
-use crate::{Outputs, Settings};
+use crate::{Outputs, Settings, pick::Picking};
 
 /// One camera's settings, and what it remembers between frames.
 ///
@@ -18,6 +18,7 @@ pub struct Viewport {
     /// How it draws.
     pub settings: Settings,
     pub(crate) timer: Timer,
+    pub(crate) picking: Picking,
     /// Made by its first frame, which brings the device.
     pub(crate) state: Option<State>,
 }
@@ -29,6 +30,7 @@ pub(crate) struct State {
     pub(crate) shade: Shade,
     pub(crate) post: Post,
     pub(crate) outputs: Option<Outputs>,
+    pub(crate) ids: Option<wgpu::Texture>,
     pub(crate) last: Option<(Content, Previous)>,
     /// The last frame lacked something that was still loading.
     pub(crate) loading: bool,
@@ -65,16 +67,24 @@ impl Viewport {
     }
 
     /// Whether more frames would leave the picture as it is, as long as nothing changes. It is
-    /// not while the scene is loading.
+    /// not while the scene is loading, or a [pick](Self::pick) is unanswered.
     pub fn is_settled(&mut self) -> bool {
         let whole = self.stats().is_some_and(|stats| !stats.overflowed);
         let averaged = |state: &State| state.outputs.is_none() || state.post.is_settled();
-        whole && self.state.as_ref().is_some_and(|state| !state.loading && averaged(state))
+        let done = whole && !self.picking.is_waiting();
+        done && self.state.as_ref().is_some_and(|state| !state.loading && averaged(state))
     }
 
     /// The last frame's colour, depth and motion, if it was lit and [`Settings::outputs`] is on.
     pub fn outputs(&self) -> Option<&Outputs> {
         self.state.as_ref()?.outputs.as_ref().filter(|_| self.settings.outputs)
+    }
+
+    /// The last frame's `R32Uint` [id](crate::Scene::set_id) of the nearest instance at each pixel,
+    /// and 0 where there is none. It needs [`Settings::ids`], and any view but overdraw. With
+    /// anti-aliasing, each pixel is sampled up to half a pixel from its centre.
+    pub fn ids(&self) -> Option<&wgpu::Texture> {
+        self.state.as_ref()?.ids.as_ref().filter(|_| self.settings.ids)
     }
 
     /// The GPU times of the newest frame that has finished since the last call, once

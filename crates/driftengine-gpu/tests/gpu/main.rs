@@ -5,6 +5,7 @@ mod cast;
 mod counts;
 mod detail;
 mod errors;
+mod identity;
 mod lighting;
 mod materials;
 mod occlusion;
