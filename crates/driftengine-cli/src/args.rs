@@ -34,6 +34,8 @@ pub struct RenderArgs {
     #[arg(long)]
     pub json: bool,
     #[command(flatten)]
+    pub animation: AnimationArgs,
+    #[command(flatten)]
     pub view: ViewArgs,
     #[command(flatten)]
     pub draw: DrawArgs,
@@ -48,13 +50,30 @@ pub struct InfoArgs {
     pub json: bool,
 }
 
+/// A run brings its own camera and lighting.
+const NOT_FOR_RUNS: [&str; 12] = [
+    "time",
+    "animation",
+    "eye",
+    "target",
+    "camera",
+    "fov",
+    "ortho",
+    "up",
+    "sun",
+    "env",
+    "env_intensity",
+    "env_rotation",
+];
+
 #[derive(Args)]
 pub struct BenchArgs {
     /// The model
     pub input: PathBuf,
-    /// Grids of the model's first mesh: empty, hero, crowd, field, city or million, each with any
-    /// of +shadows, +portable, +hardware and +no-occlusion [default: the model as it is]
-    #[arg(value_name = "RUN")]
+    /// Grids of the model's first mesh: empty, hero, crowd, field, city or million; or characters,
+    /// a generated crowd that walks. Each takes any of +shadows, +portable, +hardware,
+    /// +no-occlusion, +moving and +loading [default: the model as it is]
+    #[arg(value_name = "RUN", conflicts_with_all = NOT_FOR_RUNS)]
     pub runs: Vec<Run>,
     /// Save each run's last frame in this folder
     #[arg(long, value_name = "FOLDER")]
@@ -62,10 +81,26 @@ pub struct BenchArgs {
     /// The frames to time, after half as many to warm up
     #[arg(long, value_name = "N", default_value_t = 60, value_parser = clap::value_parser!(u32).range(1..=100_000))]
     pub frames: u32,
+    /// The triangles of the mesh that +loading adds
+    #[arg(long, value_name = "N", default_value_t = 10_000_000, value_parser = clap::value_parser!(u32).range(1..=100_000_000))]
+    pub loading_triangles: u32,
+    #[command(flatten)]
+    pub animation: AnimationArgs,
     #[command(flatten)]
     pub view: ViewArgs,
     #[command(flatten)]
     pub draw: DrawArgs,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Animation")]
+pub struct AnimationArgs {
+    /// The moment to draw, or to start playing from [default: 0 with --animation, else the rest pose]
+    #[arg(long, value_name = "SECONDS", value_parser = not_negative)]
+    pub time: Option<f64>,
+    /// One of the file's animations, by name or by number from 0 [default: the first, with --time]
+    #[arg(long, value_name = "NAME")]
+    pub animation: Option<String>,
 }
 
 #[derive(Args)]
@@ -128,7 +163,7 @@ pub struct DrawArgs {
     #[arg(long, value_name = "DEGREES", default_value_t = 0.0, value_parser = number, allow_hyphen_values = true, help_heading = "Light")]
     pub env_rotation: f64,
     /// The direction towards the sun of a file that has no lights
-    #[arg(long, value_name = "X,Y,Z", value_parser = point, allow_hyphen_values = true, help_heading = "Light")]
+    #[arg(long, value_name = "X,Y,Z", value_parser = direction, allow_hyphen_values = true, help_heading = "Light")]
     pub sun: Option<DVec3>,
     /// A fixed exposure: radiance is multiplied by 2 to this power [default: automatic]
     #[arg(long, value_name = "STOPS", value_parser = stops, allow_hyphen_values = true, help_heading = "Light")]
@@ -168,8 +203,8 @@ mirrored_enum!(ShowArg => Show: Shaded, Depth, Normal, Albedo, Id, Clusters, Lod
 mirrored_enum!(LargeArg => LargeTriangles: Tiles, Hardware);
 
 fn number(text: &str) -> Result<f64, String> {
-    let number = f64::from_str(text.trim()).ok().filter(|number| number.is_finite());
-    number.ok_or_else(|| format!("`{text}` is not a finite number"))
+    let number = f64::from_str(text.trim()).ok().filter(|&number| (number as f32).is_finite());
+    number.ok_or_else(|| format!("`{text}` is not a number within ±3e38"))
 }
 
 fn number_where(text: &str, holds: fn(f64) -> bool, rule: &str) -> Result<f64, String> {
@@ -196,6 +231,10 @@ fn point(text: &str) -> Result<DVec3, String> {
     let numbers = text.split(',').map(number).collect::<Result<Vec<_>, _>>()?;
     let three = <[f64; 3]>::try_from(numbers);
     three.map(DVec3::from).map_err(|_| "give three numbers with commas between".into())
+}
+
+fn direction(text: &str) -> Result<DVec3, String> {
+    point(text)?.try_normalize().ok_or_else(|| "a direction cannot be zero".into())
 }
 
 fn background(text: &str) -> Result<Vec4, String> {

@@ -5,7 +5,7 @@ use std::f64::consts::FRAC_PI_2;
 use anyhow::{Context, Result, ensure};
 use driftengine_gpu::{
     Camera, Projection,
-    model::{self, Bounds, Model, PlacedCamera},
+    model::{self, Bounds, Model, PlacedCamera, Pose},
 };
 use glam::{BVec3, DMat3, DQuat, DVec3};
 
@@ -25,13 +25,19 @@ pub struct Shot {
 }
 
 impl Shot {
-    pub fn new(model: &Model, args: &ViewArgs, [width, height]: [u32; 2]) -> Result<Self> {
-        let bounds = model.bounds().unwrap_or(Bounds { min: DVec3::NEG_ONE, max: DVec3::ONE });
+    pub fn new(
+        model: &Model,
+        pose: &Pose,
+        args: &ViewArgs,
+        [width, height]: [u32; 2],
+    ) -> Result<Self> {
+        let bounds =
+            model.bounds_of(pose).unwrap_or(Bounds { min: DVec3::NEG_ONE, max: DVec3::ONE });
         let upright = match args.up {
             Up::Y => DQuat::IDENTITY,
             Up::Z => DQuat::from_rotation_x(FRAC_PI_2),
         };
-        if let Some(placed) = file_camera(model, args)? {
+        if let Some(placed) = file_camera(&pose.cameras, args)? {
             let mut camera = from_file(&placed);
             let forward = camera.rotation * DVec3::NEG_Z;
             let depth = (bounds.center() - camera.position).dot(forward);
@@ -78,8 +84,7 @@ impl Shot {
     }
 }
 
-fn file_camera(model: &Model, args: &ViewArgs) -> Result<Option<PlacedCamera>> {
-    let cameras = model.placed_cameras();
+fn file_camera(cameras: &[PlacedCamera], args: &ViewArgs) -> Result<Option<PlacedCamera>> {
     let Some(number) = args.camera else {
         return Ok(cameras.first().copied().filter(|_| args.eye.or(args.target).is_none()));
     };

@@ -3,7 +3,7 @@
 use std::{path::Path, time::Duration};
 
 use anyhow::{Context, Result};
-use driftengine_gpu::{Renderer, model::Model};
+use driftengine_gpu::{AddedModel, Renderer, model::Model};
 use indicatif::{ProgressBar, ProgressFinish};
 
 /// A model, and the name that messages give it.
@@ -29,15 +29,16 @@ impl Input {
     }
 
     /// Bakes it into the renderer's scene.
-    pub fn add_to(&self, renderer: &mut Renderer) -> Result<()> {
+    pub fn add_to(&self, renderer: &mut Renderer) -> Result<AddedModel> {
         let bake = || renderer.scene_mut().add_model(&self.model);
         let added = with_spinner(format!("baking {}", self.name), bake);
-        let dropped = added.with_context(|| self.name.clone())?.dropped_triangles;
+        let added = added.with_context(|| self.name.clone())?;
+        let dropped = added.dropped_triangles;
         if dropped > 0 {
             let name = &self.name;
             eprintln!("warning: {name}: {dropped} degenerate or non-finite triangles are left out");
         }
-        Ok(())
+        Ok(added)
     }
 }
 

@@ -1,5 +1,6 @@
 //! The `drift` command: renders, inspects and benchmarks 3D files.
 
+mod animation;
 mod args;
 mod bench;
 mod demo;

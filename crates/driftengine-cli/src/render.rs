@@ -4,16 +4,21 @@ use anyhow::{Context, Result};
 use driftengine_gpu::{Camera, FrameStats, RenderError, STILL_SAMPLES};
 use indicatif::{ProgressBar, ProgressFinish};
 
-use crate::{args::RenderArgs, framing::Shot, info, input::Input, print, stage::Stage};
+use crate::{animation, args::RenderArgs, framing::Shot, info, input::Input, print, stage::Stage};
 
 pub fn run(args: &RenderArgs) -> Result<()> {
     let input = args.input.as_deref().map_or_else(|| Ok(Input::demo()), Input::load)?;
     let named = || input.name.clone();
     let size = args.draw.size.unwrap_or([1280, 720]);
-    let shot = Shot::new(&input.model, &args.view, size).with_context(named)?;
+    let moment = animation::moment(&input, &args.animation).with_context(named)?;
+    let pose = input.model.pose(moment);
+    let shot = Shot::new(&input.model, &pose, &args.view, size).with_context(named)?;
     let mut stage = Stage::new(&args.draw, size, args.output.texture_format())?;
     stage.light_for(&shot, &args.draw);
-    input.add_to(&mut stage.renderer)?;
+    let added = input.add_to(&mut stage.renderer)?;
+    if moment.is_some() {
+        stage.renderer.scene_mut().set_model_pose(&added, &pose).with_context(named)?;
+    }
 
     let stats = draw(&mut stage, &shot.camera, args.frames).with_context(named)?;
     if stats.overflowed {

@@ -1,17 +1,23 @@
 //! `drift bench`.
 
 mod ballast;
+mod characters;
+mod live;
 mod scenes;
 
 use std::{collections::BTreeMap, sync::Arc, time::Instant};
 
 use anyhow::{Context, Result, ensure};
-use driftengine_gpu::{Camera, ClusterMesh, Detail, readback, wgpu};
+use driftengine_gpu::{
+    Camera, ClusterMesh, Detail, Scene, SceneError, model::Mesh, readback, wgpu,
+};
 use glam::DAffine3;
+use live::Live;
 pub use scenes::Run;
 use serde_json::{Value, json};
 
 use crate::{
+    animation::{self, Actor, Cast},
     args::BenchArgs,
     framing::Shot,
     input::{Input, with_spinner},
@@ -24,6 +30,9 @@ const SIZE: [u32; 2] = [1920, 1080];
 const FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba8Unorm;
 
 pub fn run(args: &BenchArgs) -> Result<()> {
+    if let Some(folder) = &args.pictures {
+        std::fs::create_dir_all(folder).with_context(|| folder.display().to_string())?;
+    }
     let mut input = Input::load(&args.input)?;
     let name = input.name.clone();
     let result =
@@ -32,47 +41,80 @@ pub fn run(args: &BenchArgs) -> Result<()> {
 }
 
 fn whole_file(input: &Input, args: &BenchArgs) -> Result<()> {
-    let shot = Shot::new(&input.model, &args.view, args.draw.size.unwrap_or(SIZE))?;
-    let mut stage = Stage::new(&args.draw, args.draw.size.unwrap_or(SIZE), FORMAT)?;
+    let (model, moment) = (&input.model, animation::moment(input, &args.animation)?);
+    let (pose, size) = (model.pose(moment), args.draw.size.unwrap_or(SIZE));
+    let shot = Shot::new(model, &pose, &args.view, size)?;
+    let mut stage = Stage::new(&args.draw, size, FORMAT)?;
     stage.light_for(&shot, &args.draw);
-    stage.renderer.scene_mut().add_model(&input.model)?;
+    let added = stage.renderer.scene_mut().add_model(model)?;
+    let touched = added.instances.first().copied();
+    let cast = moment.map(|(animation, start)| Cast {
+        model,
+        animation,
+        actors: vec![Actor { added, place: DAffine3::IDENTITY, start }],
+    });
     let name = args.input.file_stem().unwrap_or_default().to_string_lossy();
     let camera = |frame| shot.orbited(scenes::RADIANS_PER_FRAME * f64::from(frame));
-    Ok(print(measure(&name, &mut stage, camera, args)?)?)
+    Ok(print(measure(
+        &name,
+        &mut stage,
+        camera,
+        &Live { cast, touched, ..Live::default() },
+        args,
+    )?)?)
 }
 
 fn grids(input: &mut Input, args: &BenchArgs) -> Result<()> {
     let source = &mut input.model.meshes.first_mut().context("it has no mesh")?.mesh;
     scenes::normalise(source);
-    let started = Instant::now();
-    let baked = Arc::new(with_spinner("baking".into(), || ClusterMesh::bake(source))?);
-    let bake_s = rounded(started.elapsed().as_secs_f64());
+    let mut baked_source = None;
 
     for run in &args.runs {
+        let character = run.has("characters").then(characters::model);
+        let (baked, bake_s) = match (&character, baked_source.clone()) {
+            (Some(model), _) => bake(&model.meshes[0].mesh)?,
+            (None, Some(baked)) => baked,
+            (None, None) => baked_source.insert(bake(source)?).clone(),
+        };
         let draw = run.draw_args(&args.draw);
         let mut stage = Stage::new(&draw, draw.size.unwrap_or(SIZE), FORMAT)?;
         scenes::light(&mut stage.viewport.settings);
         let scene = stage.renderer.scene_mut();
-        let mesh = scene.add_mesh(baked.clone())?;
+        let mesh = scene.add_mesh(baked)?;
         let materials = vec![scene.add_material(&scenes::material())?; source.slot_count()];
+        let mut live = Live { loading: run.has("loading"), ..Live::default() };
+        let mut placed = Vec::new();
         for transform in run.grid.transforms() {
-            scene.add_instance(mesh, &materials, transform)?;
+            placed.push((scene.add_instance(mesh, &materials, transform)?, transform));
+        }
+        if let Some(model) = &character {
+            live.cast = Some(characters::cast(model, &placed));
+        } else if run.has("moving") {
+            live.moving = placed;
         }
         if !draw.no_shadows {
             let ground = scene.add_mesh(ClusterMesh::bake(&run.grid.ground())?)?;
             scene.add_instance(ground, &materials, DAffine3::IDENTITY)?;
         }
-        let mut line = measure(&run.name, &mut stage, |frame| run.grid.camera(frame), args)?;
+        let mut line = measure(&run.name, &mut stage, |frame| run.grid.camera(frame), &live, args)?;
         line["bake_s"] = bake_s.into();
         print(line)?;
     }
     Ok(())
 }
 
+/// Also returns the seconds that it took.
+fn bake(mesh: &Mesh) -> Result<(Arc<ClusterMesh>, f64)> {
+    let started = Instant::now();
+    let baked = with_spinner("baking".into(), || ClusterMesh::bake(mesh))?;
+    Ok((Arc::new(baked), rounded(started.elapsed().as_secs_f64())))
+}
+
 fn measure(
     name: &str,
     stage: &mut Stage,
     camera: impl Fn(u32) -> Camera,
+    live: &Live<'_>,
     args: &BenchArgs,
 ) -> Result<Value> {
     stage.renderer.finish_loading()?;
@@ -85,14 +127,22 @@ fn measure(
     for detail in [Detail::Steps, Detail::Stages] {
         stage.renderer.time_passes(&mut stage.viewport, detail);
         for frame in 0..warm_up + args.frames {
+            let poses = live.poses(frame);
             ballast.iter().for_each(ballast::Ballast::submit);
-            let times = draw(stage, &camera(frame), detail)?;
+            let times =
+                draw(stage, &camera(frame), detail, |scene| live.step(scene, frame, &poses))?;
             stats = stage.viewport.stats().unwrap_or(stats);
             if frame >= warm_up {
                 ensure!(!stats.overflowed, "a work queue overflowed, so the times mean nothing");
                 times.into_iter().for_each(|(name, ms)| samples.entry(name).or_default().push(ms));
             }
         }
+    }
+    let mut line = json!({});
+    if live.loading {
+        let camera = camera(warm_up + args.frames - 1);
+        line = live.load(stage, &camera, args.loading_triangles, ballast.as_ref())?;
+        stats = stage.viewport.stats().unwrap_or(stats);
     }
     if let Some(folder) = &args.pictures {
         Output::png(folder.join(format!("drift-{}.png", name.replace('+', "-")))).save(stage)?;
@@ -102,20 +152,25 @@ fn measure(
         times.sort_by(f64::total_cmp);
         (name, rounded(times[times.len() / 2]))
     };
-    Ok(json!({
-        "run": name,
-        "median_ms": samples.into_iter().map(median).collect::<BTreeMap<_, _>>(),
-        "adapter": stage.adapter(),
-        "drawn_clusters": stats.clusters,
-        "drawn_triangles": stats.triangles,
-        "geometry_bytes": stage.renderer.scene().geometry_bytes(),
-        "lod_error": stats.lod_error,
-    }))
+    line["run"] = name.into();
+    line["median_ms"] = samples.into_iter().map(median).collect();
+    line["adapter"] = stage.adapter().into();
+    line["drawn_clusters"] = stats.clusters.into();
+    line["drawn_triangles"] = stats.triangles.into();
+    line["geometry_bytes"] = stage.renderer.scene().geometry_bytes().into();
+    line["lod_error"] = stats.lod_error.into();
+    Ok(line)
 }
 
-/// Draws one frame, waits for it, and returns its milliseconds by name.
-fn draw(stage: &mut Stage, camera: &Camera, detail: Detail) -> Result<BTreeMap<String, f64>> {
+/// Edits the scene, draws one frame, waits for it, and returns its milliseconds by name.
+fn draw(
+    stage: &mut Stage,
+    camera: &Camera,
+    detail: Detail,
+    edit: impl FnOnce(&mut Scene) -> Result<(), SceneError>,
+) -> Result<BTreeMap<String, f64>> {
     let started = Instant::now();
+    edit(stage.renderer.scene_mut())?;
     let mut encoder = stage.gpu.device.create_command_encoder(&Default::default());
     stage.renderer.render(&mut encoder, &mut stage.viewport, camera, &stage.target)?;
     stage.gpu.queue.submit([encoder.finish()]);

@@ -4,7 +4,7 @@ use std::{f64::consts::TAU, str::FromStr};
 
 use driftengine_gpu::{
     Camera, Projection, Settings, ShadowSettings, Sun,
-    model::{Material, Mesh, is_drawable, shapes},
+    model::{Material, Mesh, Model, shapes},
 };
 use glam::{DAffine3, DQuat, DVec3, Vec2, Vec3};
 
@@ -19,16 +19,18 @@ const GOLDEN_ANGLE: f64 = 2.399_963_229_728_653;
 pub struct Grid {
     /// Instances along each side.
     side: u32,
+    /// Instances in all. The last row may be short.
+    count: u32,
     orbit_radius: f64,
     eye_height: f64,
     target_height: f64,
 }
 
 const fn grid(side: u32, orbit_radius: f64, eye_height: f64) -> Grid {
-    Grid { side, orbit_radius, eye_height, target_height: 0.35 }
+    Grid { side, count: side * side, orbit_radius, eye_height, target_height: 0.35 }
 }
 
-const GRIDS: [(&str, Grid); 6] = [
+const GRIDS: [(&str, Grid); 7] = [
     // Looks up at the sky, so it shows what a frame costs before anything is drawn.
     ("empty", Grid { target_height: 100.0, ..grid(1, 30.0, 15.0) }),
     ("hero", grid(1, 1.3, 0.6)),
@@ -36,12 +38,13 @@ const GRIDS: [(&str, Grid); 6] = [
     ("field", grid(64, 30.0, 15.0)),
     ("city", grid(316, 150.0, 15.0)),
     ("million", grid(1000, 480.0, 40.0)),
+    ("characters", Grid { count: 1000, ..grid(32, 35.0, 3.5) }),
 ];
 
 impl Grid {
     pub fn transforms(self) -> impl Iterator<Item = DAffine3> {
         let along = move |cell: u32| (f64::from(cell) - f64::from(self.side - 1) / 2.0) * SPACING;
-        (0..self.side * self.side).map(move |index| {
+        (0..self.count).map(move |index| {
             let yaw = DQuat::from_rotation_y(f64::from(index) * GOLDEN_ANGLE % TAU);
             let foot = DVec3::new(along(index % self.side), 0.0, along(index / self.side));
             DAffine3::from_rotation_translation(yaw, foot)
@@ -74,22 +77,25 @@ pub fn material<I>() -> Material<I> {
 
 /// Centres a mesh over the origin, standing on `y = 0`, its longest side one metre.
 pub fn normalise(mesh: &mut Mesh) {
-    let points = || mesh.positions.iter().copied().filter(|&point| is_drawable(point));
-    let (min, max) = (points().fold(Vec3::MAX, Vec3::min), points().fold(Vec3::MIN, Vec3::max));
-    let foot = min.midpoint(max).with_y(min.y);
+    let bounds = Model::from_mesh("", mesh.clone(), Material::default()).bounds();
+    let Some(bounds) = bounds else { return };
+    let (foot, size) = (bounds.center().with_y(bounds.min.y), bounds.size().max_element());
     for point in &mut mesh.positions {
-        *point = (*point - foot) / (max - min).max_element();
+        *point = (*point - foot.as_vec3()) / size as f32;
     }
 }
 
 /// Changes how a run is drawn.
 type Suffix = fn(&mut DrawArgs);
 
-const SUFFIXES: [(&str, Suffix); 4] = [
+const SUFFIXES: [(&str, Suffix); 6] = [
     ("shadows", |args| args.no_shadows = false),
     ("portable", |args| args.portable = true),
     ("hardware", |args| args.large_triangles = LargeArg::Hardware),
     ("no-occlusion", |args| args.no_occlusion = true),
+    // These change the scene instead. See `Run::has`.
+    ("moving", |_| ()),
+    ("loading", |_| ()),
 ];
 
 /// A grid and its suffixes, such as `city+portable`.
@@ -101,6 +107,10 @@ pub struct Run {
 }
 
 impl Run {
+    pub fn has(&self, suffix: &str) -> bool {
+        self.name.split('+').any(|part| part == suffix)
+    }
+
     pub fn draw_args(&self, common: &DrawArgs) -> DrawArgs {
         let mut args = DrawArgs {
             no_shadows: true,

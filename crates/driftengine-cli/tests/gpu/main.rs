@@ -1,9 +1,11 @@
 //! The `drift` binary, run on small generated files.
 
+mod animation;
 mod bench;
 mod cameras;
 mod failures;
 mod files;
 mod folder;
+mod ids;
 mod light;
 mod render;
