@@ -87,7 +87,8 @@ impl Level<'_> {
         let shading = shading::refit(&mut surface, deviation, self.free_wedges(faces));
         // A small mesh that is off all over looks worse than one that is as far off at one spot.
         let spread = surface.typical_deviation() / (USUAL_SPREAD * deviation);
-        let evenness = if self.is_whole { spread.clamp(1.0, MOST_EVENNESS) } else { 1.0 };
+        let is_small = self.is_whole && faces <= 4 * MAX_TRIANGLES as usize;
+        let evenness = if is_small { spread.clamp(1.0, MOST_EVENNESS) } else { 1.0 };
         let error = (deviation.max(shading * self.shading_weight(faces)) * evenness).max(inherited);
 
         let coarse =
