@@ -55,6 +55,7 @@ impl Instance {
     };
 
     /// `None` if `transform` is not finite or is out of range.
+    #[inline]
     pub fn new(transform: &DAffine3, shape: u32) -> Option<Self> {
         let GridPosition { cell, offset } = GridPosition::new(transform.translation)?;
         let axes = transform.matrix3;

@@ -19,11 +19,13 @@ pub struct GridPosition {
 
 impl GridPosition {
     /// Splits `position`. `None` if it is not finite, or is 2³⁰ cells or more from the origin.
+    #[inline]
     pub fn new(position: DVec3) -> Option<Self> {
-        let cell = (position / f64::from(CELL_SIZE)).round();
-        cell.abs().cmplt(DVec3::splat(CELL_LIMIT)).all().then(|| Self {
-            cell: cell.as_ivec3(),
-            offset: (position - cell * f64::from(CELL_SIZE)).as_vec3(),
+        // The cast then rounds to the nearest. On x86-64 `round` would be a call for each axis.
+        let cell = position / f64::from(CELL_SIZE) + DVec3::splat(0.5).copysign(position);
+        cell.abs().cmplt(DVec3::splat(CELL_LIMIT)).all().then(|| {
+            let cell = cell.as_ivec3();
+            Self { cell, offset: (position - cell.as_dvec3() * f64::from(CELL_SIZE)).as_vec3() }
         })
     }
 

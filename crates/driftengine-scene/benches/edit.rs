@@ -20,9 +20,11 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
 
     let mut criterion = Criterion::default().configure_from_args();
     criterion.bench_function("move 1,000 of a million instances", |bencher| {
+        let mut place = DAffine3::IDENTITY;
         bencher.iter(|| {
+            place.translation.x += 0.001;
             for &instance in instances.iter().step_by(1000) {
-                scene.set_transform(instance, DAffine3::IDENTITY).unwrap();
+                scene.set_transform(instance, place).unwrap();
             }
             arrays.sync(&mut scene);
         });

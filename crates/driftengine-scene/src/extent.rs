@@ -11,20 +11,24 @@ use crate::{Scene, arena::Key};
 
 /// Slots to a block, and blocks to one of the level above.
 const FAN: usize = 64;
+/// Radii are counted by their power of two, from this one up.
+const LEAST_OCTAVE: i32 = -24;
+const OCTAVES: usize = 56;
 
 #[derive(Clone, Copy, Debug)]
 struct Extent {
     min: DVec3,
     max: DVec3,
-    radii: f64,
+    octaves: [u32; OCTAVES],
     instances: u32,
 }
 
 impl Extent {
-    const EMPTY: Self = Self { min: DVec3::MAX, max: DVec3::MIN, radii: 0.0, instances: 0 };
+    const EMPTY: Self =
+        Self { min: DVec3::MAX, max: DVec3::MIN, octaves: [0; OCTAVES], instances: 0 };
 
     #[inline]
-    fn of(instance: &Instance, shape: &Shape) -> Self {
+    fn include(&mut self, instance: &Instance, shape: &Shape) {
         let Instance { x_axis: x, y_axis: y, z_axis: z, cell, .. } = *instance;
         let origin = cell.as_dvec3() * f64::from(CELL_SIZE) + Vec3::new(x.w, y.w, z.w).as_dvec3();
         let axes = Mat3::from_cols(x.truncate(), y.truncate(), z.truncate()).as_dmat3();
@@ -32,8 +36,12 @@ impl Extent {
         let half = shape.half_extent.as_dvec3();
         let (x, y, z) = (axes.x_axis * half.x, axes.y_axis * half.y, axes.z_axis * half.z);
         let reach = x.abs() + y.abs() + z.abs();
-        let radii = (x * x + y * y + z * z).element_sum().sqrt();
-        Self { min: center - reach, max: center + reach, radii, instances: 1 }
+        let square = (x * x + y * y + z * z).element_sum();
+        // Half the exponent of the radius's square, rounded: no root or logarithm is needed.
+        let octave = ((square.to_bits() >> 52) as i32 - 1022) >> 1;
+        self.octaves[(octave - LEAST_OCTAVE).clamp(0, OCTAVES as i32 - 1) as usize] += 1;
+        (self.min, self.max) = (self.min.min(center - reach), self.max.max(center + reach));
+        self.instances += 1;
     }
 
     #[inline]
@@ -41,7 +49,7 @@ impl Extent {
         Self {
             min: self.min.min(other.min),
             max: self.max.max(other.max),
-            radii: self.radii + other.radii,
+            octaves: std::array::from_fn(|at| self.octaves[at] + other.octaves[at]),
             instances: self.instances + other.instances,
         }
     }
@@ -86,10 +94,16 @@ impl Scene {
         (instances > 0).then_some(Bounds { min, max })
     }
 
-    /// The mean over instances of half the diagonal of their boxes, or 0 if nothing is drawn.
-    pub fn mean_instance_radius(&self) -> f32 {
-        let Extent { radii, instances, .. } = self.extent();
-        (radii / f64::from(instances.max(1))) as f32
+    /// The lower quartile of half the diagonal of the instances' boxes, as the nearest power of
+    /// two, or 0 if nothing is drawn. A few huge or tiny instances do not move it.
+    pub fn typical_instance_radius(&self) -> f32 {
+        let Extent { octaves, instances, .. } = self.extent();
+        let mut counted = 0;
+        let quartile = (LEAST_OCTAVE..).zip(octaves).find(|(_, count)| {
+            counted += count;
+            counted > instances / 4
+        });
+        quartile.map_or(0.0, |(octave, _)| 2_f32.powi(octave))
     }
 
     /// Forgets the extents of all instances of `shapes`.
@@ -117,7 +131,7 @@ impl Scene {
                 && self.table.is_visible(slot as u32)
                 && let Some(shape) = self.bounding_shape(slot as u32, key)
             {
-                extent = extent.union(Extent::of(&self.table.records[slot], shape));
+                extent.include(&self.table.records[slot], shape);
             }
         }
         extent
