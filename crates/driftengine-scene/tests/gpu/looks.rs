@@ -20,8 +20,13 @@ pub fn textured_model() -> Model {
     model
 }
 
-fn material_word(arrays: &CpuScene, slot: usize) -> u32 {
+pub fn material_word(arrays: &CpuScene, slot: usize) -> u32 {
     arrays.pool[(arrays.instances[slot].shape + SHAPE_BLOCKS) as usize][0]
+}
+
+pub fn base_color(arrays: &CpuScene, slot: usize) -> Vec3 {
+    let word = material_word(arrays, slot) & MATERIAL_ADDRESS;
+    arrays.materials().material_surface(word, &SurfacePoint::default()).base_color
 }
 
 #[test]
@@ -29,9 +34,7 @@ fn a_model_brings_its_images_and_lights_and_takes_them_away() {
     let mut scene = Scene::new(LIMIT);
     let added = scene.add_model(&textured_model()).unwrap();
     let arrays = arrays(&mut scene);
-    let surface =
-        arrays.materials().material_surface(material_word(&arrays, 0), &SurfacePoint::default());
-    assert_eq!(surface.base_color, Vec3::Y);
+    assert_eq!(base_color(&arrays, 0), Vec3::Y);
     let lights: Vec<_> = scene.lights().map(|(id, light)| (id, light.position)).collect();
     assert_eq!(lights, [(added.lights[0], DVec3::X * 2.0)]);
     assert!(scene.texture_bytes() > 0);
@@ -59,7 +62,13 @@ fn words_and_features_follow_the_materials_in_use() {
         for instance in instances {
             assert_eq!(
                 scene.features(),
-                SceneFeatures { textured: flags == 0, masked, blended, detailed: false, deforming: false }
+                SceneFeatures {
+                    textured: flags == 0,
+                    masked,
+                    blended,
+                    detailed: false,
+                    deforming: false
+                }
             );
             scene.remove_instance(instance).unwrap();
         }
@@ -132,15 +141,15 @@ fn bounds_grow_and_shrink_with_the_instances() {
     let empty = scene.add_mesh(mesh(EMPTY)).unwrap();
     scene.add_instance(empty, &[material], at(-99)).unwrap();
     let (low, high) = (mesh(CUBE).bounds().min.as_dvec3(), mesh(CUBE).bounds().max.as_dvec3());
-    let check = |scene: &Scene, placed: &[DAffine3], mean_scale: f64| {
+    let check = |scene: &Scene, placed: &[DAffine3], least_scale: f64| {
         let is_high = |corner: u8| BVec3::from([1, 2, 4].map(|axis| corner & axis != 0));
         let corners = (0..8).map(|corner| DVec3::select(is_high(corner), high, low));
         let points = corners.flat_map(|at| placed.iter().map(move |of| of.transform_point3(at)));
         let bounds = scene.bounds().unwrap();
         assert!(bounds.min.abs_diff_eq(points.clone().reduce(DVec3::min).unwrap(), 1e-5));
         assert!(bounds.max.abs_diff_eq(points.reduce(DVec3::max).unwrap(), 1e-5));
-        let radius = mean_scale * low.distance(high) / 2.0;
-        assert!((f64::from(scene.mean_instance_radius()) - radius).abs() < 1e-5);
+        let radius = least_scale * low.distance(high) / 2.0;
+        assert!((f64::from(scene.typical_instance_radius()) / radius).log2().abs() <= 0.5);
     };
     check(&scene, &[at(0), at(4999)], 1.0);
     let turned = at(1e9) * DAffine3::from_rotation_z(0.7);
@@ -150,9 +159,9 @@ fn bounds_grow_and_shrink_with_the_instances() {
     check(&scene, &[at(0), at(1)], 1.0);
     let mirrored = DAffine3::from_scale(DVec3::splat(-5.0));
     scene.set_transform(instances[0], mirrored).unwrap();
-    check(&scene, &[mirrored], 3.0);
+    check(&scene, &[mirrored], 1.0);
     instances[..2].iter().for_each(|&instance| scene.remove_instance(instance).unwrap());
-    assert_eq!((scene.bounds(), scene.mean_instance_radius()), (None, 0.0));
+    assert_eq!((scene.bounds(), scene.typical_instance_radius()), (None, 0.0));
 }
 
 #[test]

@@ -14,6 +14,8 @@ use crate::{
     mesh,
 };
 
+const KERNELS: [&str; 2] = ["scene_patch/patch_pool", "scene_patch/patch_instances"];
+
 fn sync(gpu: &Gpu, uploads: &mut GpuScene, scene: &mut Scene) -> SceneBuffers {
     uploads.sync(&gpu.device, &gpu.queue, scene).unwrap()
 }
@@ -40,8 +42,7 @@ fn uploads_through_edits_and_growth() {
     let edits = edits(400).new_tree(&mut TestRunner::deterministic()).unwrap().current();
     for tier in Tier::ALL {
         let gpu = gpu(tier);
-        let kernels = ["scene_patch/patch_pool", "scene_patch/patch_instances"];
-        let mut check = Parity::new(&kernels, tier, 0.0);
+        let mut check = Parity::new(&KERNELS, tier, 0.0);
         let (mut uploads, mut arrays) = (GpuScene::new(&gpu.device), CpuScene::default());
         // A scene's changes can be taken once, so each side has its own.
         let (mut on_gpu, mut on_cpu) = (Tracked::new(), Tracked::new());
@@ -85,6 +86,35 @@ fn a_small_device_is_filled_to_its_limit() {
     let refused = GpuScene::new(&gpu.device).sync(&gpu.device, &gpu.queue, &mut too_large);
     assert_eq!(refused.unwrap_err().name, "instances");
     assert_eq!(crate::drawn(&arrays(&mut too_large)).len(), 65_537, "its changes are kept");
+}
+
+#[test]
+fn more_changes_than_a_batch_and_a_mesh_in_pieces() {
+    /// Every instance moves or is hidden in each round, in a scattered order.
+    fn edited<T>(mut upload: impl FnMut(&mut Scene) -> T) -> T {
+        const COUNT: usize = 140_001;
+        let Cubes { mut scene, instances, .. } = Cubes::new(LIMIT, COUNT as u32);
+        scene.set_upload_budget(100_000);
+        scene.add_mesh(mesh(PAGED)).unwrap();
+        for round in 0..3 {
+            upload(&mut scene);
+            for slot in (0..COUNT).map(|step| step * 1009 % COUNT) {
+                scene.set_transform(instances[slot], at(slot as f64 + round as f64 / 2.0)).unwrap();
+                scene.set_visible(instances[slot], slot % 50 != round).unwrap();
+            }
+        }
+        upload(&mut scene)
+    }
+    let mut arrays = CpuScene::default();
+    edited(|scene| arrays.sync(scene));
+    for tier in Tier::ALL {
+        let gpu = gpu(tier);
+        let mut uploads = GpuScene::new(&gpu.device);
+        let buffers = edited(|scene| sync(&gpu, &mut uploads, scene));
+        let mut check = Parity::new(&KERNELS, tier, 0.0);
+        compare(&mut check, "two batches", &gpu, &buffers, &arrays);
+        check.finish();
+    }
 }
 
 #[test]

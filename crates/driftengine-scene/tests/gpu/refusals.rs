@@ -75,6 +75,47 @@ fn stale_handles_are_refused_even_once_their_slots_are_reused() {
 }
 
 #[test]
+fn changes_are_made_whole_or_not_at_all() {
+    let image = |side| Image::from_fn(side, side, |_, _| [9; 4]);
+    let build = |limit| {
+        let mut cubes = Cubes::new(limit, 2);
+        let id = cubes.scene.add_image(image(2)).unwrap();
+        let textured = Material { emissive_texture: Some(Texture::new(id)), ..Material::default() };
+        let others = [0; 2].map(|_| cubes.scene.add_material(&textured).unwrap());
+        (cubes, id, textured, others)
+    };
+    // There is room for one of the two materials to take an image with more levels.
+    let limit = build(LIMIT).0.scene.geometry_bytes() + 16 * 14;
+    let (Cubes { scene, mesh: cube, material, instances }, id, textured, others) = build(limit);
+    let mut scene = Watched::new(scene);
+    assert_refused!(scene.set_image(id, image(8)), SceneError::Full(_));
+    assert_refused!(
+        scene.set_image(id, Image { rgba: vec![], ..image(2) }),
+        SceneError::Material(_)
+    );
+    scene.0.set_materials(instances[1], &others).unwrap();
+    while scene.0.add_material(&Material::default()).is_ok() {}
+    assert_refused!(scene.set_material(material, &textured), SceneError::Full(_));
+    assert_refused!(scene.set_materials(instances[0], &others[1..]), SceneError::Full(_));
+    assert_refused!(scene.set_materials(instances[0], &[]), SceneError::TooFewMaterials { .. });
+    let wild = Material { roughness: f32::NAN, ..textured };
+    assert_refused!(scene.set_material(others[0], &wild), SceneError::Material(_));
+    scene.0.set_image(id, image(2)).unwrap();
+
+    scene.0.remove_material(others[1]).unwrap();
+    scene.0.remove_instance(instances[1]).unwrap();
+    assert_refused!(scene.set_material(others[1], &textured), SceneError::Stale("material"));
+    assert_refused!(scene.set_materials(instances[0], &others[1..]), SceneError::Stale("material"));
+    assert_refused!(scene.set_mesh(instances[1], cube, &[material]), SceneError::Stale("instance"));
+    assert_refused!(scene.set_visible(instances[1], true), SceneError::Stale("instance"));
+    let gone = scene.0.add_image(image(1)).unwrap();
+    scene.0.remove_image(gone).unwrap();
+    assert_refused!(scene.set_image(gone, image(1)), SceneError::Stale("image"));
+    let broken = driftengine_model::Mesh::new(vec![Vec3::ZERO], vec![0, 1, 2]);
+    assert_refused!(scene.add_mesh_later(broken), SceneError::Bake(_));
+}
+
+#[test]
 fn bad_values_and_things_in_use_are_refused() {
     let Cubes { mut scene, mesh: cube, material, instances } = Cubes::new(LIMIT, 1);
     let sphere = scene.add_mesh(mesh(TWO_SLOTS)).unwrap();

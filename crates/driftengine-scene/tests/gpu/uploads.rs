@@ -6,13 +6,14 @@ use std::{
     sync::Arc,
 };
 
-use driftengine_cluster::ClusterMesh;
+use driftengine_cluster::{ClusterMesh, Pool};
 use driftengine_cull::instance::Instance;
-use driftengine_scene::CpuScene;
+use driftengine_scene::{CpuScene, Uploaded};
+use proptest::prelude::*;
 
 use crate::{Cubes, LIMIT, TWO_SLOTS, arrays, at, mesh};
 
-thread_local!(static ALLOCATIONS: Cell<u64> = const { Cell::new(0) });
+thread_local!(pub static ALLOCATIONS: Cell<u64> = const { Cell::new(0) });
 
 struct Counting;
 
@@ -45,9 +46,52 @@ fn moving_instances_allocates_nothing() {
     for &instance in instances.iter().chain(&instances) {
         scene.set_transform(instance, at(-1)).unwrap();
         scene.set_tint(instance, glam::Vec4::ZERO).unwrap();
+        scene.set_id(instance, 7).unwrap();
+        scene.set_visible(instance, !scene.is_visible(instance).unwrap()).unwrap();
     }
     assert!(before > 0);
     assert_eq!(ALLOCATIONS.get(), before);
+}
+
+#[test]
+fn moving_four_of_a_hundred_thousand_uploads_under_a_kibibyte_and_allocates_nothing() {
+    let Cubes { mut scene, instances, .. } = Cubes::new(LIMIT, 100_000);
+    let mut arrays = arrays(&mut scene);
+    let before = ALLOCATIONS.get();
+    for slot in [99_999, 0, 31_415, 62_000] {
+        scene.set_transform(instances[slot], at(-1)).unwrap();
+    }
+    assert_eq!(ALLOCATIONS.get(), before);
+    arrays.sync(&mut scene);
+    assert_eq!(scene.last_upload(), Uploaded { instances: 4 * 84, geometry: 0, texels: 0 });
+}
+
+#[test]
+fn rewriting_records_allocates_nothing_once_warm() {
+    let mut pool = Pool::new(LIMIT);
+    let records: Vec<_> = (0..1000).map(|_| pool.insert(&[[0; 4]; 64]).unwrap()).collect();
+    pool.flush();
+    let before = ALLOCATIONS.get();
+    records.iter().rev().for_each(|record| pool.write(record.start, &[[record.start; 4]; 64]));
+    let (addresses, blocks) = pool.flush();
+    assert_eq!(ALLOCATIONS.get(), before);
+    assert_eq!((addresses.len(), addresses[6400], blocks[6400]), (64_000, 6400, [6400; 4]));
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { failure_persistence: None, ..ProptestConfig::default() })]
+
+    #[test]
+    fn the_last_write_to_a_block_wins(writes in prop::collection::vec((0..60_u32, 0..9_u32), 0..30)) {
+        let (mut pool, mut expected) = (Pool::new(LIMIT), std::collections::BTreeMap::new());
+        for (number, &(first, length)) in (0..).zip(&writes) {
+            let blocks: Vec<_> = (0..length).map(|at| [number, at, 0, 0]).collect();
+            pool.write(first, &blocks);
+            expected.extend((first..).zip(blocks));
+        }
+        let (addresses, blocks) = pool.flush();
+        prop_assert!(addresses.iter().zip(blocks).eq(&expected));
+    }
 }
 
 #[test]
