@@ -3,6 +3,7 @@
 struct Cutout {
     // A fragment is kept when its alpha is at least this. 0 means no test.
     cutoff: f32,
+    // The share of light let through, after metalness and the base colour have taken theirs.
     transmission: f32,
     // Whether alpha is an opacity to blend with. With no cutoff either, alpha means nothing.
     blends: bool,
@@ -22,9 +23,12 @@ fn material_cutout(address: u32) -> Cutout {
     if textured {
         texture = load_texture_record(address + MATERIAL_BLOCKS);
     }
+    // Under a texture the factor is only a bound, and is usually 1 even for glass.
+    let metalness = select(material.metalness, 0.0, (material.flags & MATERIAL_METALNESS_TEXTURED) != 0u);
+    let absorbed = dot(1.0 - material.base_color, vec3f(0.2126, 0.7152, 0.0722));
     return Cutout(
         material.cutoff,
-        material.transmission,
+        material.transmission * (1.0 - metalness) * (1.0 - absorbed),
         (material.flags & MATERIAL_BLENDS) != 0u,
         textured,
         u32((texture.flags & TEXTURE_SECOND_UV) != 0u),

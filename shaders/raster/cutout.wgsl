@@ -6,9 +6,22 @@ struct Stencil {
     near: vec2i,
     uvs: mat3x2f,
     alphas: vec3f,
+    shift: u32,
 }
 
 var<private> stencil: Stencil;
+
+// Tells apart the layers of a stack: by instance, and by plane for those square to an axis of
+// their mesh. Nothing is rounded, so a flat layer has one pattern, and so has a curved one.
+fn layer_shift(instance: u32, a: vec3f, b: vec3f, c: vec3f) -> u32 {
+    let plane = select(vec3u(0u), bitcast<vec3u>(a), (a == b) & (a == c) & (a != vec3f(0.0)));
+    var bits = instance;
+    for (var axis = 0u; axis < 3u; axis++) {
+        bits = (bits ^ plane[axis]) * 0x9e3779b1u;
+        bits ^= bits >> 15u;
+    }
+    return (bits * 0x9e3779b1u) >> 28u;
+}
 
 // `near` is any pixel close to the triangle.
 fn begin_triangle(entry_index: u32, triangle: u32, near: vec2i) {
@@ -19,6 +32,9 @@ fn begin_triangle(entry_index: u32, triangle: u32, near: vec2i) {
     stencil.cutout = material_cutout(placed_material(placed, cluster.header) & MATERIAL_ADDRESS);
     stencil.areas = corner_areas(triangle_points(placed, present_stance(entry.instance), cluster, corners), vec2f(near));
     stencil.near = near;
+    if view.light != 0u {
+        stencil.shift = layer_shift(entry.instance, cluster_position(cluster, corners.x), cluster_position(cluster, corners.y), cluster_position(cluster, corners.z));
+    }
     let tint = look_tint(instance_looks[entry.instance]).a;
     for (var corner = 0u; corner < 3u; corner++) {
         let uvs = cluster_uvs(cluster, corners[corner]);
@@ -28,12 +44,12 @@ fn begin_triangle(entry_index: u32, triangle: u32, near: vec2i) {
     }
 }
 
-// A 4x4 ordered dither, from 1/32 to 31/32.
-fn dither(pixel: vec2i) -> f32 {
+// A 4x4 ordered dither, from 1/32 to 31/32, with its ranks rotated by `shift`.
+fn dither(pixel: vec2i, shift: u32) -> f32 {
     let y = u32(pixel.y);
     let mixed = u32(pixel.x) ^ y;
     let rank = ((mixed & 1u) << 3u) | ((y & 1u) << 2u) | (mixed & 2u) | ((y >> 1u) & 1u);
-    return (f32(rank) + 0.5) / 16.0;
+    return (f32((rank + shift) & 15u) + 0.5) / 16.0;
 }
 
 fn keeps(pixel: vec2i) -> bool {
@@ -48,7 +64,7 @@ fn keeps(pixel: vec2i) -> bool {
     let opacity = select(1.0, alpha, stencil.cutout.blends);
     if view.light != 0u {
         // Filtering the shadow turns the pattern into a shade.
-        return opacity * (1.0 - stencil.cutout.transmission) > dither(pixel);
+        return opacity * (1.0 - stencil.cutout.transmission) > dither(pixel, stencil.shift);
     }
     return opacity > 0.0;
 }

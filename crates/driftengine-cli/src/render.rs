@@ -13,7 +13,8 @@ pub fn run(args: &RenderArgs) -> Result<()> {
     let moment = animation::moment(&input, &args.animation).with_context(named)?;
     let pose = input.model.pose(moment);
     let shot = Shot::new(&input.model, &pose, &args.view, size).with_context(named)?;
-    let mut stage = Stage::new(&args.draw, size, args.output.texture_format())?;
+    let own_light = crate::stage::own_light(&input.model, &pose);
+    let mut stage = Stage::new(&args.draw, size, args.output.texture_format(), own_light)?;
     stage.light_for(&shot, &args.draw);
     let added = input.add_to(&mut stage.renderer)?;
     if moment.is_some() {
@@ -23,6 +24,20 @@ pub fn run(args: &RenderArgs) -> Result<()> {
     let stats = draw(&mut stage, &shot.camera, args.frames).with_context(named)?;
     if stats.overflowed {
         eprintln!("warning: the picture is not whole yet; it needs more --frames");
+    }
+    if stats.dropped_fragments > 0 {
+        eprintln!(
+            "warning: {} fragments of blended surfaces are left out, as their buffer can grow no \
+             further; try a smaller --size",
+            stats.dropped_fragments
+        );
+    }
+    if stats.unshadowed_lights > 0 {
+        eprintln!(
+            "warning: no shadow map is left for {} of the lights in view, so they shine through \
+             walls",
+            stats.unshadowed_lights
+        );
     }
     if stats.lod_error > args.draw.lod_error as f32 {
         let coarser = stats.lod_error;

@@ -50,7 +50,8 @@ impl State {
         let camera = self.drawing.stats()?;
         let shadows = self.shadows.as_mut().and_then(Shadows::stats);
         let overflowed = camera.overflowed || shadows.is_some_and(|shadows| shadows.overflowed);
-        Some(FrameStats { overflowed, ..camera })
+        let unshadowed_lights = self.shadows.as_ref().map_or(0, Shadows::unshadowed_lights);
+        Some(FrameStats { overflowed, unshadowed_lights, ..camera })
     }
 }
 

@@ -1,6 +1,6 @@
 //! A material's opacity, for the rasterisers. The twin of `material/cutout.wgsl`.
 
-use glam::Vec2;
+use glam::{Vec2, Vec3};
 
 use crate::record::*;
 
@@ -9,7 +9,7 @@ use crate::record::*;
 pub struct Cutout {
     /// A fragment is kept when its alpha is at least this. 0 means no test.
     pub cutoff: f32,
-    /// The share of light let through.
+    /// The share of light let through, after metalness and the base colour have taken theirs.
     pub transmission: f32,
     /// Whether alpha is an opacity to blend with. With no cutoff either, alpha means nothing.
     pub blends: bool,
@@ -30,9 +30,16 @@ impl MaterialData<'_> {
         let textured = material.flags & MATERIAL_ALPHA_TEXTURED != 0;
         let texture: TextureRecord =
             if textured { self.load(address + MATERIAL_BLOCKS) } else { Default::default() };
+        // Under a texture the factor is only a bound, and is usually 1 even for glass.
+        let metalness = if material.flags & MATERIAL_METALNESS_TEXTURED != 0 {
+            0.0
+        } else {
+            material.metalness
+        };
+        let absorbed = (1.0 - material.base_color).dot(Vec3::new(0.2126, 0.7152, 0.0722));
         Cutout {
             cutoff: material.cutoff,
-            transmission: material.transmission,
+            transmission: material.transmission * (1.0 - metalness) * (1.0 - absorbed),
             blends: material.flags & MATERIAL_BLENDS != 0,
             textured,
             uv_set: texture.has(TEXTURE_SECOND_UV).into(),

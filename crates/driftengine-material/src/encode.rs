@@ -107,7 +107,8 @@ fn factors(material: &Material<ImageId>) -> MaterialRecord {
     let ior = material.ior.max(0.0);
     MaterialRecord {
         flags: flag(material.unlit, MATERIAL_UNLIT)
-            | flag(material.alpha == Alpha::Blend, MATERIAL_BLENDS),
+            | flag(material.alpha == Alpha::Blend, MATERIAL_BLENDS)
+            | flag(material.metallic_roughness_texture.is_some(), MATERIAL_METALNESS_TEXTURED),
         alpha: if uses_alpha(material) { unit(material.base_color.w) } else { 1.0 },
         // The GPU need not honour infinity or subnormal numbers.
         cutoff: material.alpha.cutoff().map_or(0.0, |at| at.clamp(f32::MIN_POSITIVE, f32::MAX)),

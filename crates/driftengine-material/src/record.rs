@@ -24,6 +24,8 @@ pub const MATERIAL_UNLIT: u32 = 1 << 3;
 pub const MATERIAL_BLENDS: u32 = 1 << 4;
 /// The material's alpha matters, and its first texture holds it.
 pub const MATERIAL_ALPHA_TEXTURED: u32 = 1 << 5;
+/// A texture scales the material's metalness.
+pub const MATERIAL_METALNESS_TEXTURED: u32 = 1 << 6;
 /// From this bit up, a material's flags hold the last level that the alpha test reads.
 pub const MATERIAL_ALPHA_LEVEL_SHIFT: u32 = 8;
 
@@ -54,7 +56,7 @@ pub const TEXTURE_MIRROR_U: u32 = 1 << 12;
 /// From this bit up, a texture's flags hold the blocks from its material to its first level.
 pub const TEXTURE_LEVELS_SHIFT: u32 = 16;
 
-/// A material's factors. The first block is all that a rasteriser reads.
+/// A material's factors. The first two blocks are all that a rasteriser reads.
 #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
 #[repr(C)]
 pub struct MaterialRecord {

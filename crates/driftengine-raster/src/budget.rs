@@ -12,6 +12,9 @@ use crate::{
     layout::{FRAGMENT_HEADS, FRAGMENT_WORDS, LargeCounters},
 };
 
+/// The most memory that blended fragments take, on any device.
+const MOST_FRAGMENT_BYTES: u64 = 512 << 20;
+
 /// What a frame asked for, whether or not it fitted.
 #[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
 #[repr(C)]
@@ -28,6 +31,8 @@ pub(crate) struct Budget {
     pub(crate) cull: Capacity,
     pub(crate) large: [LargeCapacity; 3],
     pub(crate) fragments: Lengths<1>,
+    /// The fragments' buffer can grow no further.
+    fragments_capped: bool,
 }
 
 /// What a budget is for.
@@ -42,15 +47,21 @@ pub(crate) struct Workload<'a> {
 
 impl Default for Budget {
     fn default() -> Self {
-        Self { cull: Capacity::default(), large: Default::default(), fragments: Lengths([0]) }
+        Self {
+            cull: Capacity::default(),
+            large: Default::default(),
+            fragments: Lengths([0]),
+            fragments_capped: false,
+        }
     }
 }
 
 impl Budget {
+    /// Whether a later frame would draw no more of `demand`.
     pub(crate) fn held(&self, demand: &Demand) -> bool {
         self.cull.held(&demand.cull)
             && self.large.iter().zip(&demand.large).all(|(large, wanted)| large.held(wanted))
-            && self.fragments.hold(&[demand.fragments])
+            && (self.fragments_capped || self.fragments.hold(&[demand.fragments]))
     }
 
     /// Grows to suit `demand`. Returns the load on the fullest of what a coarser cut would empty.
@@ -64,7 +75,14 @@ impl Budget {
         if surfaces.contains(&Surfaces::Blended) {
             let guess = first_guess.unwrap_or((size.element_product() * 2).max(1 << 18));
             let room = limit.saturating_sub(Self::default().fragment_bytes(size)).max(1);
-            self.fragments.fit([guess], [demand.fragments], [FRAGMENT_WORDS * 4], room);
+            let most = (room.min(MOST_FRAGMENT_BYTES) / u64::from(FRAGMENT_WORDS * 4)) as u32;
+            self.fragments.fit([guess], [demand.fragments], [FRAGMENT_WORDS * 4], u64::MAX);
+            // No coarser cut would empty it, so at the limit it keeps one length and frames settle.
+            // `fit` may round a little short of its own limit.
+            self.fragments_capped = demand.fragments.max(self.fragments.0[0]) >= most - most / 64;
+            if self.fragments_capped {
+                self.fragments = Lengths([most]);
+            }
         }
         load
     }

@@ -7,11 +7,23 @@ use glam::{IVec2, Vec2, Vec3, Vec4Swizzles};
 
 use crate::interpolate::{corner_areas, corner_weights, triangle_points};
 
-/// A 4x4 ordered dither, from 1/32 to 31/32.
-pub fn dither(pixel: IVec2) -> f32 {
+/// Tells apart the layers of a stack: by instance, and by plane for those square to an axis of
+/// their mesh. Nothing is rounded, so a flat layer has one pattern, and so has a curved one.
+fn layer_shift(instance: u32, [a, b, c]: [Vec3; 3]) -> u32 {
+    let plane = Vec3::select(a.cmpeq(b) & a.cmpeq(c) & a.cmpne(Vec3::ZERO), a, Vec3::ZERO);
+    let mut bits = instance;
+    for word in plane.to_array().map(f32::to_bits) {
+        bits = (bits ^ word).wrapping_mul(0x9e37_79b1);
+        bits ^= bits >> 15;
+    }
+    bits.wrapping_mul(0x9e37_79b1) >> 28
+}
+
+/// A 4x4 ordered dither, from 1/32 to 31/32, with its ranks rotated by `shift`.
+pub fn dither(pixel: IVec2, shift: u32) -> f32 {
     let (mixed, y) = (pixel.x ^ pixel.y, pixel.y);
     let rank = (mixed & 1) << 3 | (y & 1) << 2 | (mixed & 2) | (y >> 1) & 1;
-    (rank as f32 + 0.5) / 16.0
+    (((rank as u32 + shift) & 15) as f32 + 0.5) / 16.0
 }
 
 /// Whether a `pixel` of a cluster's `triangle` is drawn.
@@ -41,7 +53,8 @@ pub fn keeps(view: &View, scene: &CpuScene, entry: Entry, triangle: u32, pixel: 
             * between;
 
     let opacity = if cutout.blends { alpha } else { 1.0 };
+    let shift = || layer_shift(entry.instance, corners.map(|corner| cluster.position(corner)));
     // Filtering a shadow turns the dither into a shade.
-    let casts = || opacity * (1.0 - cutout.transmission) > dither(pixel);
+    let casts = || opacity * (1.0 - cutout.transmission) > dither(pixel, shift());
     alpha >= cutout.cutoff && if view.light != 0 { casts() } else { opacity > 0.0 }
 }

@@ -54,6 +54,11 @@ pub struct FrameStats {
     pub overflowed: bool,
     /// The LOD error that it was drawn with.
     pub lod_error: f32,
+    /// The fragments of blended surfaces that were left out because their buffer was full. Unless
+    /// the frame `overflowed`, it can grow no further, and later frames will lack them too.
+    pub dropped_fragments: u32,
+    /// The lights in view that should cast shadows and got no map. Only a viewport counts them.
+    pub unshadowed_lights: u32,
 }
 
 /// A visibility buffer or a set of depth maps, and what it remembers between frames.
@@ -95,6 +100,8 @@ impl Drawing {
                 triangles: demand.cull.triangles.into(),
                 overflowed: !budget.held(&demand),
                 lod_error,
+                dropped_fragments: demand.fragments.saturating_sub(budget.fragments.0[0]),
+                unshadowed_lights: 0,
             });
         }
         self.stats

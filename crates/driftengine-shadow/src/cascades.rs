@@ -4,10 +4,17 @@ use driftengine_depth::{Camera, CameraError, Projection};
 use driftengine_model::Bounds;
 use glam::{DVec2, DVec3};
 
-use crate::ShadowSettings;
+use crate::{ShadowSettings, settings::MOST_CASCADES};
 
 /// The share of a cascade's side, at each edge, over which the next takes over.
 pub(crate) const BAND: f64 = 0.04;
+/// The least ratio of one cascade's reach to that of the one before.
+const LEAST_RATIO: f64 = 2.35;
+/// A greater ratio calls for another cascade.
+const WIDE_RATIO: f64 = 4.0;
+/// The least share of the whole reach that the first cascade aims for. Finer texels would be lost
+/// in the rounding of a triangle as large as the scene.
+const LEAST_SHARE: f64 = 2.5e-4;
 
 /// How large a scene is, and how large the things in it.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -26,8 +33,16 @@ pub(crate) struct Sphere {
 }
 
 /// Rounds up to one of `steps` values in each doubling, so that small changes change nothing.
-fn stepped(value: f64, steps: f64) -> f64 {
+pub(crate) fn stepped(value: f64, steps: f64) -> f64 {
     ((value.log2() * steps).ceil() / steps).exp2()
+}
+
+/// How far the first cascade should reach to suit what is near, however far the scene stretches.
+fn near_reach(eye: DVec3, extent: &Extent) -> f64 {
+    let Bounds { min, max } = extent.bounds;
+    // The eye's height over a wide, flat scene tells its scale even if it is all one mesh.
+    let height = (eye - min).abs().max((eye - max).abs()).min_element();
+    (16.0 * extent.instance_radius).min(4.0 * stepped(height, 1.0))
 }
 
 /// Spheres around slices of the camera's frustum, nearest first. Their radii depend on where the
@@ -46,12 +61,22 @@ pub(crate) fn slices(
     let far = settings.distance.unwrap_or(stepped(farthest, 2.0));
     let nearest = stepped(eye.distance(eye.clamp(min, max)), 2.0) / 2_f64.sqrt();
 
-    // The first cascade should suit the scene's objects, however far the scene stretches.
-    let count = settings.cascades as i32;
-    let ratio = (far / (16.0 * extent.instance_radius)).powf(1.0 / f64::from((count - 1).max(1)));
-    let ratio =
-        stepped(ratio.clamp(2.35, 6.0), 4.0).min((far / nearest).powf(1.0 / f64::from(count)));
-    let ratio = ratio.max(1.0);
+    let mut count = settings.cascades as i32;
+    // A distance that is set asks for an even spread out to it, and for a known cost.
+    let (slack, most) = match settings.distance {
+        Some(_) => (8.0, count),
+        None => (1.0, (count + count / 2).min(MOST_CASCADES as i32)),
+    };
+    let first = (slack * near_reach(eye, extent)).max(far * LEAST_SHARE);
+    let ratio_for = |count: i32| {
+        let wanted = (far / first).powf(1.0 / f64::from((count - 1).max(1)));
+        let useful = (far / nearest).powf(1.0 / f64::from(count));
+        stepped(wanted.max(LEAST_RATIO), 4.0).min(useful).max(1.0)
+    };
+    while count < most && ratio_for(count) > WIDE_RATIO {
+        count += 1;
+    }
+    let ratio = ratio_for(count);
 
     let view_from_clip = camera.projection.clip_from_view(aspect)?.inverse();
     let corners = [DVec2::ONE, -DVec2::ONE, DVec2::new(1.0, -1.0), DVec2::new(-1.0, 1.0)];

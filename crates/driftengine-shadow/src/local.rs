@@ -6,12 +6,28 @@ use driftengine_model::{Bounds, LightKind};
 use driftengine_scene::SceneLight;
 use glam::{DVec3, Mat3, Vec3};
 
+use crate::cascades::stepped;
+
 /// A wider cone takes a cube's six maps.
 const WIDEST_CONE: f32 = 1.1;
 /// A narrower cone's map is this wide, so that its matrix stays finite.
 const NARROWEST_CONE: f32 = 1e-3;
 /// Texels past a face's edge, for the filter and the lift.
 const MARGIN: f64 = 8.0;
+
+/// The direction and the tangent of half the angle of one map that holds the whole scene, if the
+/// light is far enough outside it that the map's texels, at `gain` times as many to a side, are
+/// no coarser than those of its [`faces`].
+pub(crate) fn fitted(light: &SceneLight, bounds: &Bounds, gain: f64) -> Option<(Vec<DVec3>, f64)> {
+    // The sphere changes in steps, so that the texels stay put while things move in it.
+    let radius = (bounds.size().length() / 2.0).max(1e-12);
+    let cell = stepped(radius, 1.0) / 32.0;
+    let offset = (bounds.center() / cell).round() * cell - light.position;
+    let radius = stepped(radius + cell, 8.0);
+    let tangent = radius / (offset.length_squared() - radius * radius).max(0.0).sqrt();
+    (tangent <= (faces(light).1 * gain).min(f64::from(WIDEST_CONE).tan()))
+        .then(|| (vec![offset.normalize()], tangent.max(NARROWEST_CONE.into())))
+}
 
 /// The directions of a light's maps, and the tangent of half their angle.
 pub(crate) fn faces(light: &SceneLight) -> (Vec<DVec3>, f64) {

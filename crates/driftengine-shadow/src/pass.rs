@@ -13,6 +13,7 @@ pub struct Shadows {
     drawing: Drawing,
     plan: Option<Plan>,
     redrawn: bool,
+    unshadowed_lights: u32,
 }
 
 impl Shadows {
@@ -25,14 +26,15 @@ impl Shadows {
         (camera, subject, options): (&Camera, Subject<'_>, DrawingOptions),
         lights: &[SceneLight],
     ) -> Result<(), ShadowError> {
-        self.plan = None;
+        (self.plan, self.unshadowed_lights) = (None, 0);
         let Some(bounds) = subject.scene.bounds() else { return settings.validate() };
         let extent =
-            Extent { bounds, instance_radius: subject.scene.mean_instance_radius().into() };
+            Extent { bounds, instance_radius: subject.scene.typical_instance_radius().into() };
         let lod_error = self.drawing.lod_error(settings.lod_error);
         let settings = ShadowSettings { lod_error, ..*settings };
         let plan =
             Plan::new(&settings, camera, subject.size, lights, &extent, pass.storage_limit())?;
+        self.unshadowed_lights = plan.unshadowed_lights;
         if !plan.views.is_empty() {
             let subject = Subject { views: &plan.views, lod_error, size: plan.size, ..subject };
             self.drawing.prepare(
@@ -48,6 +50,11 @@ impl Shadows {
     /// The prepared plan, unless no light has a shadow.
     pub fn plan(&self) -> Option<&Plan> {
         self.plan.as_ref()
+    }
+
+    /// See [`Plan::unshadowed_lights`].
+    pub fn unshadowed_lights(&self) -> u32 {
+        self.unshadowed_lights
     }
 
     /// The prepared `shadow_depths`, unless no light has a shadow.

@@ -5,15 +5,15 @@ use std::cmp::Reverse;
 use driftengine_cull::{View, ViewError};
 use driftengine_depth::Camera;
 use driftengine_lighting::punctual::NO_SHADOW_VIEW;
-use driftengine_model::LightKind;
+use driftengine_model::{Bounds, LightKind};
 use driftengine_scene::SceneLight;
-use glam::{DMat4, UVec2, Vec4Swizzles};
+use glam::{DMat4, DVec3, UVec2, Vec4Swizzles};
 
 use crate::{
     Extent, ShadowError, ShadowSettings,
     cascades::{BAND, cascade, slices},
     layout::{MAX_MAPS, ShadowMap},
-    local::{brightness, face, faces, importance},
+    local::{brightness, face, faces, fitted, importance},
     settings::LEAST_SIDE,
 };
 
@@ -32,6 +32,8 @@ pub struct Plan {
     pub maps: Vec<ShadowMap>,
     /// For each light, its `shadow_view`: its first map, plus 256 times their number.
     pub light_maps: Vec<u32>,
+    /// How many lights that reach the view and should cast shadows got no map.
+    pub unshadowed_lights: u32,
 }
 
 /// A light that gets `maps` maps of `side` texels.
@@ -39,6 +41,8 @@ struct Share {
     light: usize,
     maps: u32,
     side: u32,
+    /// The directions of its maps and the tangent of half their angle, unless it is a sun.
+    faces: Option<(Vec<DVec3>, f64)>,
 }
 
 impl Plan {
@@ -55,7 +59,8 @@ impl Plan {
         let seen = View::new(camera, picture, 1.0)?;
         let aspect = f64::from(picture.x) / f64::from(picture.y);
         let spheres = slices(settings, camera, aspect, extent).map_err(ViewError::from)?;
-        let mut shares = shares(settings, camera, &seen, lights, spheres.len() as u32);
+        let (mut shares, wanting) =
+            shares(settings, camera, &seen, lights, &extent.bounds, spheres.len() as u32);
         let asked = 32 * u64::from(settings.resolution).pow(2);
         let (size, origins) = loop {
             let (size, origins) = pack(&shares);
@@ -70,18 +75,19 @@ impl Plan {
         };
 
         let light_maps = vec![NO_SHADOW_VIEW; lights.len()];
-        let mut plan = Self { size, views: Vec::new(), maps: Vec::new(), light_maps };
-        for Share { light: index, maps, side } in shares {
+        let unshadowed_lights = (wanting - shares.len()) as u32;
+        let mut plan =
+            Self { size, views: Vec::new(), maps: Vec::new(), light_maps, unshadowed_lights };
+        for Share { light: index, maps, side, faces } in shares {
             let light = &lights[index];
             plan.light_maps[index] = plan.views.len() as u32 | maps << 8;
-            let (cameras, band): (Vec<_>, _) = if light.light.kind == LightKind::Directional {
+            let (cameras, band): (Vec<_>, _) = if let Some((directions, tangent)) = faces {
+                let view = |direction| face(light, direction, tangent, side, &extent.bounds);
+                (directions.into_iter().map(view).collect(), 0.0)
+            } else {
                 let view =
                     |&sphere| cascade(sphere, light.direction.as_dvec3(), side, &extent.bounds);
                 (spheres.iter().map(view).collect(), BAND as f32 * side as f32)
-            } else {
-                let (directions, tangent) = faces(light);
-                let view = |direction| face(light, direction, tangent, side, &extent.bounds);
-                (directions.into_iter().map(view).collect(), 0.0)
             };
             for from in cameras {
                 let origin = origins[plan.views.len()];
@@ -106,15 +112,16 @@ impl Plan {
     }
 }
 
-/// The lights that get maps, largest maps first.
+/// The lights that get maps, largest maps first, and how many wanted them.
 fn shares(
     settings: &ShadowSettings,
     camera: &Camera,
     seen: &View,
     lights: &[SceneLight],
+    bounds: &Bounds,
     cascades: u32,
-) -> Vec<Share> {
-    let ranked = |suns: bool, most: usize| {
+) -> (Vec<Share>, usize) {
+    let ranked = |suns: bool| {
         let rank = |(index, light): (usize, &SceneLight)| {
             let casts = light.light.casts_shadows && brightness(light) > 0.0;
             (casts && (light.light.kind == LightKind::Directional) == suns).then_some(())?;
@@ -125,26 +132,30 @@ fn shares(
         };
         let mut ranked: Vec<_> = lights.iter().enumerate().filter_map(rank).collect();
         ranked.sort_by(|a, b| b.1.total_cmp(&a.1));
-        ranked.into_iter().take(most).map(|(index, _)| index)
+        ranked.into_iter().map(|(index, _)| index)
     };
-    let suns = ranked(true, MOST_SUNS).enumerate().map(|(rank, light)| {
+    let (suns, locals) = (ranked(true), ranked(false));
+    let (wanting, sunless) = (suns.len() + locals.len(), suns.len() == 0);
+    let suns = suns.take(MOST_SUNS).enumerate().map(|(rank, light)| {
         let side = (settings.resolution >> rank.min(1)).max(LEAST_SIDE);
-        Share { light, maps: cascades, side }
+        Share { light, maps: cascades, side, faces: None }
     });
-    let locals = ranked(false, settings.local_lights as usize).map(|light| Share {
-        light,
-        maps: faces(&lights[light]).0.len() as u32,
-        side: settings.local_resolution,
+    let locals = locals.take(settings.local_lights as usize).enumerate().map(|(rank, light)| {
+        let usual = settings.local_resolution;
+        // From outside the scene, the chief light stands in for the sun.
+        let side = if sunless && rank == 0 { settings.resolution.max(usual) } else { usual };
+        let (side, faces) = match fitted(&lights[light], bounds, f64::from(side / usual)) {
+            Some(face) => (side, face),
+            None => (usual, faces(&lights[light])),
+        };
+        Share { light, maps: faces.0.len() as u32, side, faces: Some(faces) }
     });
-    let mut maps = 0;
-    let fits = |share: &Share| {
-        maps += share.maps;
-        maps <= MAX_MAPS
-    };
-    let mut shares: Vec<_> = suns.chain(locals).take_while(fits).collect();
+    let mut free = MAX_MAPS;
+    let fits = |share: &Share| free.checked_sub(share.maps).map(|left| free = left).is_some();
+    let mut shares: Vec<_> = suns.chain(locals).filter(fits).collect();
     // By number and not by rank, so that a light keeps its place and its pyramid.
     shares.sort_by_key(|share| (Reverse(share.side), share.light));
-    shares
+    (shares, wanting)
 }
 
 /// The buffer's size and each map's origin. A map starts at a multiple of its side, so the

@@ -2,18 +2,21 @@
 
 use driftengine_cull::ViewError;
 
+use crate::layout::MAX_MAPS;
+
 /// How shadows are drawn.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct ShadowSettings {
     /// The side of each of the brightest sun's cascades: a power of two from 64 to 8192. Further
     /// suns get half. All maps shrink if the device cannot hold them.
     pub resolution: u32,
-    /// The most cascades that a sun has, from 1 to 8.
+    /// The cascades that a sun has, from 1 to 8. With no `distance`, a small scene takes fewer, and
+    /// a vast one up to half as many again.
     pub cascades: u32,
     /// How far from the camera suns' shadows reach. By default, to the end of the scene.
     pub distance: Option<f64>,
     /// How many point and spot lights have shadows: those in view that are brightest at the camera.
-    /// There are 64 maps in all, and a point light takes six.
+    /// There are 64 maps in all, and a point light takes six. By default, as many as they allow.
     pub local_lights: u32,
     /// The side of each of their maps, like `resolution`.
     pub local_resolution: u32,
@@ -27,7 +30,7 @@ impl Default for ShadowSettings {
             resolution: 2048,
             cascades: 4,
             distance: None,
-            local_lights: 8,
+            local_lights: MAX_MAPS,
             local_resolution: 512,
             lod_error: 1.0,
         }
@@ -50,6 +53,7 @@ pub enum ShadowError {
 }
 
 pub(crate) const LEAST_SIDE: u32 = 64;
+pub(crate) const MOST_CASCADES: u32 = 8;
 
 impl ShadowSettings {
     pub(crate) fn validate(&self) -> Result<(), ShadowError> {
@@ -60,7 +64,7 @@ impl ShadowSettings {
                 is_side(self.local_resolution),
                 "local resolution must be a power of two from 64 to 8192",
             ),
-            ((1..=8).contains(&self.cascades), "cascades must number from 1 to 8"),
+            ((1..=MOST_CASCADES).contains(&self.cascades), "cascades must number from 1 to 8"),
             (
                 self.distance.is_none_or(|far| far > 0.0 && far.is_finite()),
                 "distance must be above 0",

@@ -7,7 +7,8 @@ use driftengine_gpu::{
 use glam::{DAffine3, DMat3, DVec2, DVec3, UVec2, Vec3, Vec4, dvec2, dvec3, vec4};
 
 use crate::stage::{
-    SIZE, Stage, card, covering, matte, on_pixel, one, pixel_camera, scaled, sunless, sunny, unlit,
+    SIZE, Stage, card, covering, floor, looking, matte, on_pixel, one, pixel_camera, scaled,
+    sunless, sunny, unlit,
 };
 
 const BEHIND: Vec4 = vec4(0.1, 0.2, 0.3, 1.0);
@@ -72,5 +73,54 @@ fn a_blended_surface_is_lit_and_shadowed() {
             let radiance = color.truncate() * f32::from(outside > 0.0);
             (outside.abs() > 6.0).then(|| BEHIND.lerp(radiance.extend(1.0), color.w))
         });
+    }
+}
+
+#[test]
+fn a_stack_casts_a_darker_shadow_than_one_layer() {
+    let veil = blended(matte(Vec4::ONE.with_w(0.25)));
+    let light_under = |instances: u32, planes: u32| {
+        let mut stage = Stage::dark(Tier::Portable);
+        stage.add(&floor(8.0));
+        let mut mesh = shapes::plane(glam::Vec2::splat(6.0), 1);
+        let layer = mesh.clone();
+        for plane in 1..planes {
+            let first = mesh.positions.len() as u32;
+            mesh.indices.extend(layer.indices.iter().map(|index| index + first));
+            mesh.positions
+                .extend(layer.positions.iter().map(|at| at + Vec3::Y * plane as f32 / 16.0));
+        }
+        let mesh = driftengine_gpu::model::Mesh::new(mesh.positions, mesh.indices);
+        for instance in 0..instances {
+            let place = DAffine3::from_translation(DVec3::Y * (2.0 + f64::from(instance) / 16.0));
+            stage.add(&one(mesh.clone(), veil, place));
+        }
+        let camera = looking(dvec3(0.0, 1.0, 0.3), DVec3::ZERO);
+        let picture = stage.still(sunny(DVec3::NEG_Y), &camera, SIZE);
+        picture.pixels.iter().map(|pixel| pixel.x).sum::<f32>() / picture.pixels.len() as f32
+    };
+    let [single, instances, planes] = [(1, 1), (10, 1), (1, 10)].map(|(a, b)| light_under(a, b));
+    assert!((single - 0.75).abs() < 0.03, "{single}");
+    // Ten layers let 6% through, and the patterns overlap by chance.
+    assert!(instances < 0.26 && planes < 0.26, "{instances} and {planes}");
+}
+
+#[test]
+fn a_still_settles_and_says_so_when_fragments_exceed_the_device() {
+    let limits = driftengine_gpu::wgpu::Limits {
+        max_storage_buffer_binding_size: 1 << 20,
+        ..Default::default()
+    };
+    let mut stage = Stage::on(driftengine_testkit::gpu_with(Tier::Portable, limits));
+    stage.renderer.set_environment(None);
+    let veil =
+        one(card(), blended(unlit(Vec4::splat(0.5))), covering(DVec2::ZERO, SIZE.as_dvec2()));
+    let mut viewport = Viewport::new(sunless());
+    let pixels = SIZE.element_product();
+    let room = ((1 << 20) - 16 - pixels * 4) / 12;
+    for layers in 1..=9 {
+        stage.add(&veil);
+        let stats = stage.whole_frame(&mut viewport, &pixel_camera(SIZE), SIZE).stats;
+        assert_eq!(stats.dropped_fragments, (layers * pixels).saturating_sub(room));
     }
 }

@@ -96,7 +96,7 @@ fn alpha_is_the_factor_times_the_texture() {
     for (alpha, cutoff) in [(Alpha::Mask(0.3), 0.3), (Alpha::Blend, 0.0)] {
         let plain = Material {
             alpha,
-            base_color: Vec4::splat(0.5),
+            base_color: Vec4::ONE.with_w(0.5),
             transmission: 0.25,
             ..Material::default()
         };
@@ -127,4 +127,22 @@ fn classes() {
     assert_eq!(class(Alpha::Blend, 0.0), (false, true));
     assert_eq!(class(Alpha::Opaque, 0.1), (false, true));
     assert_eq!(class(Alpha::Mask(0.5), 0.1), (true, true));
+}
+
+#[test]
+fn metal_and_dark_glass_let_less_light_through() {
+    let mut table = Table::default();
+    let dielectric = table.flat([0; 4]);
+    for (metalness, grey, metallic_roughness_texture, expected) in [
+        (0.0, 1.0, None, 1.0),
+        (1.0, 1.0, None, 0.0),
+        (0.0, 0.0, None, 0.0),
+        (0.5, 0.4, None, 0.2),
+        (1.0, 1.0, dielectric, 1.0),
+    ] {
+        let glass =
+            Material { transmission: 1.0, base_color: Vec4::splat(grey), ..Material::default() };
+        let address = table.add(Material { metalness, metallic_roughness_texture, ..glass });
+        assert_near(table.data().material_cutout(address).transmission, expected, 1e-6);
+    }
 }

@@ -151,7 +151,7 @@ proptest! {
         prop_assert_eq!(scene.geometry_bytes(), fresh.geometry_bytes());
         prop_assert_eq!(scene.totals().clusters, fresh.totals().clusters);
         prop_assert_eq!(scene.bounds(), fresh.bounds());
-        prop_assert!((scene.mean_instance_radius() - fresh.mean_instance_radius()).abs() < 1e-6);
+        prop_assert!((scene.typical_instance_radius() - fresh.typical_instance_radius()).abs() < 1e-6);
         prop_assert_eq!(scene.instance_count(), tracked.instances.len());
     }
 }

@@ -239,3 +239,71 @@ fn settings_out_of_range_are_refused() {
         assert!(matches!(refusal, Err(ShadowError::Setting(_))), "{settings:?}");
     }
 }
+
+/// A sun over a square of ground, seen from two metres up.
+fn on_ground(side: f64, instance_radius: f64) -> Case {
+    let mut case = Case::plain(vec![light(LightKind::Directional, DVec3::ZERO, DVec3::NEG_ONE)]);
+    let half = dvec3(side, 0.0, side) / 2.0;
+    let bounds = Bounds { min: -half - DVec3::Y * 2.0, max: half - DVec3::Y };
+    case.extent = Extent { bounds, instance_radius };
+    case
+}
+
+#[test]
+fn what_is_near_gets_fine_texels_on_any_ground() {
+    for side in [10.0, 200.0, 1e3, 2e4] {
+        // A table of its own, or one that is part of the ground's mesh.
+        for radius in [0.5, side] {
+            let case = on_ground(side, radius);
+            let holds = |map: &&ShadowMap| {
+                let screen = case.on_map(map, dvec3(0.0, -1.0, -3.0));
+                (screen.xy() - 1024.0).abs().max_element() < 900.0 && screen.z > 0.0
+            };
+            let texel = case.plan().unwrap().maps.iter().find(holds).unwrap().texel;
+            assert!(texel < 0.02, "{texel} on {side} m, for a radius of {radius}");
+        }
+    }
+}
+
+#[test]
+fn a_set_distance_is_spread_evenly_over_the_cascades_asked_for() {
+    for radius in [0.125, 1.0, 100.0] {
+        let mut case = on_ground(2e4, radius);
+        case.settings.distance = Some(150.0);
+        let maps = case.plan().unwrap().maps;
+        assert_eq!(maps.len(), 4);
+        for (map, end) in maps.iter().zip([10.0, 25.0, 60.0, 150.0]) {
+            let reach = 150.0 * map.texel / maps[3].texel;
+            assert!(map.side == 2048.0 && (reach / end - 1.0).abs() < 0.15, "{reach} for {end}");
+        }
+    }
+}
+
+#[test]
+fn a_light_outside_the_scene_gets_one_map_that_fits_it() {
+    let lamp = |distance: f64| light(LightKind::Point, DVec3::ONE * distance, DVec3::Y);
+    let sun = light(LightKind::Directional, DVec3::ZERO, DVec3::NEG_Y);
+    for distance in [100.0, 1e3, 1e4] {
+        for (others, side) in [(vec![], 2048.0), (vec![sun], 512.0), (vec![lamp(1.0)], 512.0)] {
+            let case = Case::plain([vec![lamp(distance)], others].concat());
+            let plan = case.plan().unwrap();
+            let map = &plan.maps[plan.light_maps[0] as usize & 255];
+            assert_eq!((plan.light_maps[0] >> 8, f64::from(map.side)), (1, side));
+            let reach = |corner: u8| {
+                let high = BVec3::from([1, 2, 4].map(|bit| corner & bit != 0));
+                let corner = DVec3::select(high, case.extent.bounds.max, case.extent.bounds.min);
+                (case.on_map(map, corner).xy() * 2.0 / side - 1.0).length()
+            };
+            let widest = (0..8).map(reach).fold(0.0, f64::max);
+            assert!((0.6..1.0).contains(&widest), "{widest} at {distance}");
+        }
+    }
+}
+
+#[test]
+fn lights_use_every_map_and_the_rest_are_counted() {
+    let lamps = |kind, count, z: f64| vec![light(kind, DVec3::Z * z, DVec3::Y); count];
+    let case = Case::plain([lamps(LightKind::Point, 12, -1.0), lamps(SPOT, 5, -9.0)].concat());
+    let plan = case.plan().unwrap();
+    assert_eq!((plan.maps.len(), plan.unshadowed_lights), (64, 3));
+}

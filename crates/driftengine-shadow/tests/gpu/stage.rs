@@ -47,7 +47,7 @@ impl Stage {
             source.add_model(&model).unwrap();
         }
         scene.sync(&mut source);
-        let instance_radius = source.mean_instance_radius().into();
+        let instance_radius = source.typical_instance_radius().into();
         let extent = Extent { bounds: source.bounds().unwrap(), instance_radius };
         let lens = Projection::perspective(0.9, 0.01 * scale);
         Self { scene, extent, camera: Camera::looking_at(eye * scale, DVec3::ZERO, lens), scale }
