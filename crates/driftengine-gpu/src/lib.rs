@@ -52,7 +52,7 @@ pub use driftengine_post::{Exposure, STILL_SAMPLES};
 pub use driftengine_raster::{FrameStats, LargeTriangles};
 pub use driftengine_scene::{
     AddedModel, ImageId, InstanceId, LightId, MaterialId, MeshId, Scene, SceneError, UnbakedMesh,
-    Uploaded,
+    Uploaded, Wind,
 };
 pub use driftengine_shade::Show;
 pub use driftengine_shadow::ShadowSettings;

@@ -9,6 +9,8 @@
 //! assert!(check.verdict().unwrap_err().contains("small numbers"));
 //! ```
 
+#[cfg(feature = "deforming")]
+pub mod deforming;
 mod device;
 mod parity;
 pub mod records;

@@ -8,6 +8,7 @@ use driftengine_cull::{
     instance::*,
     layout::*,
     lod::SPHERE_MARGIN,
+    stance::{WIND_BLOCKS, WIND_CELLS, WindRecord},
     view::MAX_VIEWS,
 };
 use driftengine_depth::CELL_SIZE;
@@ -24,8 +25,8 @@ fn the_packed_format() {
     assert_constants!(CLUSTERS, MAX_TRIANGLES, CLUSTER_BLOCKS, GROUP_BLOCKS, CORNER_BITS);
     assert_constants!(CLUSTERS, NORMAL_BITS, HAS_COLORS, NO_GROUP);
     assert_eq!(
-        [size_of::<Cluster>(), size_of::<Group>(), size_of::<Shape>()],
-        [CLUSTER_BLOCKS, GROUP_BLOCKS, SHAPE_BLOCKS]
+        [size_of::<Cluster>(), size_of::<Group>(), size_of::<Shape>(), size_of::<WindRecord>()],
+        [CLUSTER_BLOCKS, GROUP_BLOCKS, SHAPE_BLOCKS, WIND_BLOCKS]
             .map(|count| count as usize * size_of::<Block>())
     );
 }
@@ -52,10 +53,25 @@ fn views_and_instances() {
             light,
         },
         Instance { x_axis, y_axis, z_axis, cell, shape },
-        Shape { box_center, groups, half_extent, group_count, center, radius },
+        Shape {
+            box_center,
+            groups,
+            half_extent,
+            group_count,
+            center,
+            radius,
+            reach,
+            error_scale,
+            pose,
+            sways,
+            wind,
+            previous_pose,
+            posed_at
+        },
+        WindRecord { direction, strength, phase, wavenumber, set_at },
     );
     assert_constants!(CLUSTERS, CELL_SIZE, MIRRORED, NO_SHAPE, SHAPE_BLOCKS, TWO_SIDED);
-    assert_constants!(CLUSTERS, BLENDED, MASKED, MATERIAL_ADDRESS);
+    assert_constants!(CLUSTERS, BLENDED, MASKED, MATERIAL_ADDRESS, WIND_BLOCKS, WIND_CELLS);
     assert_constants!(CLUSTERS, PIXEL_MARGIN, DEPTH_MARGIN, SPHERE_MARGIN);
     let wgsl = Wgsl::from(CLUSTERS);
     wgsl.assert_constant("EARLY", Phase::Early as u32);

@@ -3,6 +3,7 @@
 mod blending;
 mod cast;
 mod counts;
+mod deforming;
 mod detail;
 mod errors;
 mod identity;

@@ -11,11 +11,11 @@ use driftengine_cull::{
     instance::{BLENDED, MASKED, Shape},
     layout::{Entry, Surfaces, VIEW_SHIFT},
 };
-use driftengine_model::Model;
+use driftengine_model::{Material, Model};
 use driftengine_raster::{Pixel, Visibility, Writes};
 use driftengine_scene::{CpuScene, GpuScene, Scene, SceneBuffers};
-use driftengine_testkit::{Gpu, Tier, gpu};
-use glam::{UVec2, Vec4, uvec2};
+use driftengine_testkit::{Gpu, Tier, deforming::Troupe, gpu};
+use glam::{DAffine3, UVec2, Vec4, uvec2};
 
 /// Some views, and in each the source clusters of all that is in a scene.
 pub struct Case {
@@ -27,13 +27,17 @@ pub struct Case {
     pub entries: Vec<Entry>,
     models: Vec<Model>,
     tints: Vec<f32>,
+    /// The materials and places of knots that deform.
+    pub troupes: Vec<Deformed>,
     uploads: [OnceLock<SceneBuffers>; Tier::ALL.len()],
 }
+
+pub type Deformed = (Material, Vec<DAffine3>);
 
 /// Each pixel's blended fragments, by id.
 pub type Lists = Vec<Vec<Pixel>>;
 
-fn build(models: &[Model], tints: &[f32]) -> Scene {
+fn build(models: &[Model], tints: &[f32], troupes: &[Deformed]) -> Scene {
     let (mut scene, mut tints) = (Scene::new(1 << 27), tints.iter().cycle());
     for model in models {
         for (instance, &alpha) in
@@ -41,6 +45,9 @@ fn build(models: &[Model], tints: &[f32]) -> Scene {
         {
             scene.set_tint(instance, Vec4::ONE.with_w(alpha)).unwrap();
         }
+    }
+    for (material, places) in troupes {
+        Troupe::add(&mut scene, *material, places);
     }
     scene
 }
@@ -60,8 +67,18 @@ impl Case {
 
     /// The instances take the alphas of `tints` in turn.
     pub fn tinted(name: &str, views: Vec<View>, models: &[Model], tints: &[f32]) -> Self {
+        Self::deformed(name, views, models, tints, Vec::new())
+    }
+
+    pub fn deformed(
+        name: &str,
+        views: Vec<View>,
+        models: &[Model],
+        tints: &[f32],
+        troupes: Vec<Deformed>,
+    ) -> Self {
         let mut scene = CpuScene::default();
-        scene.sync(&mut build(models, tints));
+        scene.sync(&mut build(models, tints, &troupes));
         let mut entries = Vec::new();
         for instance in 0..scene.instances.len() as u32 {
             let shape: Shape = scene.data().load(scene.data().place(&views[0], instance).shape);
@@ -92,13 +109,14 @@ impl Case {
             entries,
             models: models.into(),
             tints: tints.into(),
+            troupes,
             uploads,
         }
     }
 
     /// The scene again, since each copy can be uploaded only once, and its buffers.
     pub fn upload(&self, Gpu { device, queue }: &Gpu) -> (Scene, SceneBuffers) {
-        let mut scene = build(&self.models, &self.tints);
+        let mut scene = build(&self.models, &self.tints, &self.troupes);
         let buffers = GpuScene::new(device).sync(device, queue, &mut scene).unwrap();
         (scene, buffers)
     }

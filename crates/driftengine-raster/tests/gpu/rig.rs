@@ -102,15 +102,16 @@ pub fn unlink(words: &[u32], size: UVec2) -> Lists {
 
 impl Rig {
     pub fn new(tier: Tier, large: LargeTriangles, writes: Writes) -> Self {
-        let options = RasterOptions { tier, large, writes, surfaces: Surfaces::Solid, deforms: false };
+        let options =
+            RasterOptions { tier, large, writes, surfaces: Surfaces::Solid, deforms: false };
         Self { gpu: gpu(tier), options, fragments: 1 << 18, together: GROUP_CLUSTERS }
     }
 
     /// Shared, because a software driver takes seconds to compile the kernels.
-    fn pass(&self, surfaces: Surfaces) -> RasterPass {
+    fn pass(&self, surfaces: Surfaces, deforms: bool) -> RasterPass {
         static PASSES: LazyLock<Mutex<HashMap<RasterOptions, RasterPass>>> =
             LazyLock::new(Mutex::default);
-        let options = RasterOptions { surfaces, ..self.options };
+        let options = RasterOptions { surfaces, deforms, ..self.options };
         let compile = || RasterPass::new(&self.gpu.device, options);
         PASSES.lock().unwrap().entry(options).or_insert_with(compile).clone()
     }
@@ -144,8 +145,11 @@ impl Rig {
         let inputs = RasterInputs { scene, cull, visibility, fragments: fragments.as_ref(), size };
         let kinds =
             Surfaces::ALL.into_iter().filter(|&kind| [true, cutouts, blends][kind as usize]);
-        let rasters: Vec<_> =
-            kinds.map(|kind| self.pass(kind).prepare(inputs, capacity).unwrap()).collect();
+        let rasters: Vec<_> = kinds
+            .map(|kind| {
+                self.pass(kind, !case.troupes.is_empty()).prepare(inputs, capacity).unwrap()
+            })
+            .collect();
         let large: Vec<_> =
             rasters.iter().map(|raster| raster.counters().buffer().clone()).collect();
         for stale in large.iter().chain([visibility]).chain(&fragments) {

@@ -1,5 +1,6 @@
 //! The crate's tests. Only those of `parity` need a device.
 
+mod deforming;
 mod edits;
 mod looks;
 mod packing;

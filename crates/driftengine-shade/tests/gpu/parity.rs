@@ -66,6 +66,7 @@ fn shots<'a>() -> [Shot<'a>; 4] {
 /// Over nothing, over a translucent colour and glaring, and over the environment.
 fn backgrounds(drawn: &Drawn) -> [Shading; 3] {
     let glaring = Shading { background: vec4(0.2, 0.4, 0.1, 0.5), exposure: 4.0, ..drawn.shading };
+    let glaring = Shading { backdrop: glam::vec3(0.3, 0.1, 0.2), unlit_white: 0.5, ..glaring };
     [drawn.shading, glaring, Shading { shows_environment: 1, ..drawn.shading }]
 }
 
@@ -92,7 +93,8 @@ fn a_plain_scene_matches_in_every_format() {
 fn every_material_matches_with_shadows() {
     for tier in Tier::ALL {
         // A texture is filtered along two axes, and may be rounded to 8 bits after each.
-        let (mut rig, mut check) = (Rig::new(tier), Parity::new(&["shade/shade"], tier, 3.0 / 255.0));
+        let (mut rig, mut check) =
+            (Rig::new(tier), Parity::new(&["shade/shade"], tier, 3.0 / 255.0));
         let features = rig.edit(|scene| {
             rich(scene);
             scene.features()
@@ -169,15 +171,17 @@ fn every_debug_view_matches_in_every_format() {
 }
 
 #[test]
-fn motion_matches_for_moved_cameras_and_instances() {
-    for tier in Tier::ALL {
+fn motion_matches_for_moved_cameras_and_moved_and_deformed_instances() {
+    for (tier, deforms) in Tier::ALL.into_iter().flat_map(|tier| [(tier, false), (tier, true)]) {
         // A share of the motion, or of a pixel: places of about 100 are divided and subtracted.
         let (mut rig, mut check) = (Rig::new(tier), Parity::new(&["shade/motion"], tier, 2e-3));
         let instances = rig.edit(plain);
+        let troupe = deforms.then(|| rig.edit(scene::deforming));
         for (seed, shot) in (0..).zip(shots()) {
             rig.draw(shot);
             let upload = rig.upload();
             rig.edit(|scene: &mut Scene| {
+                troupe.iter().for_each(|troupe| troupe.deform(scene, 1.5 + seed as f32));
                 let random = &mut Rng::with_seed(seed);
                 let scales = [DVec3::ONE, dvec3(-1.2, 0.7, 1.0), dvec3(1.0, 0.0, 1.0)];
                 for (&instance, scale) in instances.iter().step_by(2).zip(scales.iter().cycle()) {

@@ -2,6 +2,7 @@
 
 use driftengine_model::{Alpha, Image, Light, LightKind, Material, Mesh, Model, Texture, shapes};
 use driftengine_scene::{ImageId, InstanceId, Scene, SceneLight};
+use driftengine_testkit::deforming::Troupe;
 use fastrand::Rng;
 use glam::{Affine2, DAffine3, DQuat, DVec3, Vec2, Vec3, Vec3Swizzles, Vec4, dvec3};
 
@@ -101,9 +102,18 @@ pub fn plain(scene: &mut Scene) -> Vec<InstanceId> {
     objects.into_iter().flat_map(|object| add_copies(scene, random, object)).collect()
 }
 
-/// Adds textured, cut-out, patterned, blended and transmissive objects to [`plain`].
+/// Knots that deform in every way, half of them mirrored.
+pub fn deforming(scene: &mut Scene) -> Troupe {
+    let random = &mut Rng::with_seed(5);
+    let scales = [[DVec3::ONE; 4], [dvec3(-0.8, 0.6, 0.7); 4]];
+    let places: Vec<_> = scales.as_flattened().iter().map(|&by| scattered(random, by)).collect();
+    Troupe::add(scene, Material { roughness: 0.7, ..Material::default() }, &places)
+}
+
+/// Adds textured, cut-out, patterned, blended, transmissive and deforming objects to [`plain`].
 pub fn rich(scene: &mut Scene) {
     plain(scene);
+    deforming(scene);
     let random = &mut Rng::with_seed(2);
     // Coarse and smooth, since a sampler's filter under minification is the driver's choice.
     let image = Image::from_fn(4, 4, |x, y| {

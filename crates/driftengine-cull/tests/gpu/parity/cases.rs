@@ -8,7 +8,9 @@ use driftengine_cull::{
     view::MAX_VIEWS,
 };
 use driftengine_depth::Pyramid;
-use driftengine_scene::CpuScene;
+use driftengine_model::Material;
+use driftengine_scene::{CpuScene, Scene};
+use driftengine_testkit::deforming::Troupe;
 use fastrand::Rng;
 use glam::{DAffine3, DVec3, UVec2, uvec2};
 
@@ -125,6 +127,16 @@ impl Case {
         Self::new(&format!("seed {seed}"), copies, Shot { lights, ..Shot::default() }, random)
     }
 
+    /// Knots that deform in every way, some far from where they rest.
+    fn deforming(amount: f32, shot: Shot, random: &mut Rng) -> Self {
+        let places: Vec<_> =
+            crowd(random, DVec3::ZERO, 200).iter().map(|of| of.transform).collect();
+        let (mut edited, mut scene) = (Scene::new(128 << 20), CpuScene::default());
+        Troupe::add(&mut edited, Material::default(), &places).deform(&mut edited, amount);
+        scene.sync(&mut edited);
+        Self { name: format!("deformed by {amount}"), scene, frames: shot.frames(random) }
+    }
+
     pub fn has_lights(&self) -> bool {
         self.frames[0].views[0].light != 0
     }
@@ -158,7 +170,8 @@ pub fn for_lights() -> Vec<Case> {
         ("the most views", crowd(random, DVec3::ZERO, 300), most),
     ];
     let edges = edges.map(|(name, copies, shot)| Case::new(name, copies, shot, random));
-    edges.into_iter().chain([Case::mixed(8, 1), Case::mixed(9, 11)]).collect()
+    let deformed = Case::deforming(2.0, shot, random);
+    edges.into_iter().chain([Case::mixed(8, 1), Case::mixed(9, 11), deformed]).collect()
 }
 
 pub fn for_a_camera() -> Vec<Case> {
@@ -195,5 +208,6 @@ pub fn for_a_camera() -> Vec<Case> {
         ("270,000 instances", many, Shot { distance: 600.0, ..shot }),
     ];
     let edges = edges.map(|(name, copies, shot)| Case::new(name, copies, shot, random));
-    edges.into_iter().chain((1..=4).map(|seed| Case::mixed(seed, 0))).collect()
+    let deformed = [0.3, 12.0].map(|amount| Case::deforming(amount, shot, random));
+    edges.into_iter().chain(deformed).chain((1..=4).map(|seed| Case::mixed(seed, 0))).collect()
 }

@@ -18,6 +18,7 @@ use crate::{
     rig::{AMPLE, Rig, queues},
 };
 
+mod deforming;
 mod surfaces;
 
 const COMPUTE: &[&str] = &["raster/clear", "raster/draw_clusters", "raster/draw_tiles"];

@@ -11,13 +11,13 @@ use crate::{
     see_through::{EXACT, EXACT_LIGHTS, ROUNDED, ROUNDED_LIGHTS},
 };
 
-const CUTOUT: &[&str] = &["raster_cutout/draw_clusters", "raster_cutout/draw_tiles"];
+pub const CUTOUT: &[&str] = &["raster_cutout/draw_clusters", "raster_cutout/draw_tiles"];
 const CUTOUT_HARDWARE: &[&str] =
     &["raster_cutout/hardware_vertex", "raster_cutout/hardware_fragment"];
-const BLENDED: &[&str] = &["raster_blended/draw_clusters", "raster_blended/draw_tiles"];
+pub const BLENDED: &[&str] = &["raster_blended/draw_clusters", "raster_blended/draw_tiles"];
 const BLENDED_HARDWARE: &[&str] =
     &["raster_blended/hardware_vertex", "raster_blended/hardware_fragment"];
-const DEPTHS: &[&str] = &[
+pub const DEPTHS: &[&str] = &[
     "raster_depths/draw_clusters",
     "raster_depths/draw_tiles",
     "raster_cutout_depths/draw_clusters",
@@ -27,7 +27,7 @@ const DEPTHS: &[&str] = &[
 /// Bilinear weights have eight bits, which carries about this share of alphas over a threshold.
 const MOVED_BY_FILTERING: f64 = 1.0 / 256.0;
 
-fn count(lists: &Lists) -> usize {
+pub fn count(lists: &Lists) -> usize {
     lists.iter().map(Vec::len).sum()
 }
 
@@ -41,7 +41,7 @@ fn extra(found: &Lists, expected: &Lists) -> usize {
     found.iter().zip(expected).map(in_list).sum()
 }
 
-fn share_unmatched(gpu: &Lists, cpu: &Lists) -> f64 {
+pub fn share_unmatched(gpu: &Lists, cpu: &Lists) -> f64 {
     (extra(gpu, cpu) + extra(cpu, gpu)) as f64 / count(cpu) as f64
 }
 
