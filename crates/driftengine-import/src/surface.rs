@@ -108,9 +108,9 @@ pub(crate) fn plain_model(mesh: Mesh, context: &Context) -> Model {
     Model::from_mesh(&context.name, mesh, material)
 }
 
-/// Light grey, or white under vertex colours so that they show as they are.
+/// Mid grey, or white under vertex colours so that they show as they are.
 pub(crate) fn plain_material(has_colors: bool) -> Material {
-    let base_color = Vec3::splat(if has_colors { 1.0 } else { 0.8 }).extend(1.0);
+    let base_color = Vec3::splat(if has_colors { 1.0 } else { 0.5 }).extend(1.0);
     Material { base_color, two_sided: true, ..Material::default() }
 }
 

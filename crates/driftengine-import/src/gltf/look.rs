@@ -106,12 +106,15 @@ impl Converter<'_> {
     fn metallic_roughness(&self) -> Material {
         let pbr = &self.source.pbr_metallic_roughness;
         let material::Extensions { specular, refraction, .. } = &self.source.extensions;
+        let metallic_roughness_texture = self.texture(&pbr.metallic_roughness_texture);
+        // The factor under a texture is usually 1, which alone would make everything metal.
+        let lost = pbr.metallic_roughness_texture.is_some() && metallic_roughness_texture.is_none();
         Material {
             base_color: color(pbr.base_color_factor),
             base_color_texture: self.texture(&pbr.base_color_texture),
-            metalness: unit(pbr.metallic_factor),
+            metalness: if lost { 0.0 } else { unit(pbr.metallic_factor) },
             roughness: unit(pbr.roughness_factor),
-            metallic_roughness_texture: self.texture(&pbr.metallic_roughness_texture),
+            metallic_roughness_texture,
             specular: unit(specular.specular_factor),
             specular_texture: self.texture(&specular.specular_texture),
             specular_color: non_negative(specular.specular_color_factor.unwrap_or([1.0; 3]).into()),

@@ -31,5 +31,6 @@ fn the_header_is_read_before_the_texels() {
     };
     assert_eq!(load(&file("-Y 1 +X 1")).unwrap().texels, [[1.0, 0.5, 0.0]]);
     assert!(load(&file("-Y 40000 +X 80000")).unwrap_err().to_string().contains("80000x40000"));
+    assert!(load(&file("-Y 2 +X 1")).unwrap_err().to_string().ends_with("it is cut short"));
     assert!(load(b"GIF89a").unwrap_err().to_string().contains("Radiance"));
 }

@@ -40,7 +40,7 @@ fn uvs_are_flipped_and_split_vertices_only_under_a_texture() {
     let Imported { model, warnings } = with_mtl("|Kd 0 0 0|map_Kd a.png", &[]);
     let mesh = &model.meshes[0].mesh;
     assert_eq!((mesh.positions.len(), &mesh.uvs[0]), (3, &None));
-    assert_eq!(model.materials[0].base_color.x, 0.8);
+    assert_eq!(model.materials[0].base_color.x, 0.5);
     assert!(matches!(&warnings[..], [warning] if warning.contains("`a.png`")));
 }
 

@@ -175,6 +175,15 @@ fn a_lost_texture_is_named_and_the_model_still_draws() {
 }
 
 #[test]
+fn a_lost_metallic_roughness_texture_leaves_a_dielectric() {
+    let material = json!({"pbrMetallicRoughness": {"metallicRoughnessTexture": {"index": 0}}});
+    for (file, metalness) in [(png(&ramp()), 1.0), (b"DDS 1234".to_vec(), 0.0)] {
+        let model = load(&textured(material.clone(), &[file])).model;
+        assert_eq!(model.materials[0].metalness, metalness);
+    }
+}
+
+#[test]
 fn an_extensions_image_wins_unless_it_is_unreadable() {
     let webp = encode(&ramp(), ImageFormat::WebP);
     for (file, expected, warnings) in [(&webp[..], ramp(), 0), (&webp[..20], flat([1; 4]), 1)] {

@@ -72,7 +72,7 @@ fn materials_come_from_the_library() {
     assert_eq!((lamp.emissive, lamp.roughness), (Vec3::splat(2.0), 0.5));
     assert_eq!(paint.base_color, Vec4::new(1.0, 0.0, 0.0, 0.5));
     assert_eq!((paint.roughness, paint.metalness, paint.two_sided), (0.25, 1.0, true));
-    assert_eq!(other.base_color, Vec4::new(0.8, 0.8, 0.8, 1.0));
+    assert_eq!(other.base_color, Vec4::new(0.5, 0.5, 0.5, 1.0));
     assert!(matches!(&imported.warnings[..], [warning] if warning.contains("`other`")));
 }
 
