@@ -15,7 +15,8 @@ fn peak_channel(color: vec3f) -> f32 {
     return max(max(color.r, color.g), color.b);
 }
 
-// Khronos PBR Neutral: colours below the shoulder keep their values.
+// Khronos PBR Neutral. Below the shoulder it only takes off a grey of up to 0.04, which stands for
+// a dielectric's reflection.
 fn tone_map(radiance: vec3f) -> vec3f {
     let least = min(min(radiance.r, radiance.g), radiance.b);
     let color = radiance - select(0.04, least - 6.25 * least * least, least < 0.08);
@@ -25,6 +26,12 @@ fn tone_map(radiance: vec3f) -> vec3f {
     }
     let mapped = 1.0 - 0.0576 / (peak - 0.52);
     return mix(vec3f(mapped), color * (mapped / peak), 1.0 / (0.15 * (peak - mapped) + 1.0));
+}
+
+// Adds the grey that `tone_map` takes off, so that a colour below the shoulder is shown as it is.
+fn lift_toe(color: vec3f) -> vec3f {
+    let least = clamp(min(min(color.r, color.g), color.b), 0.0, 0.04);
+    return color + (0.4 * sqrt(least) - least);
 }
 
 fn srgb_from_linear(linear: vec3f) -> vec3f {

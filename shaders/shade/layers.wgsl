@@ -25,6 +25,18 @@ fn next_layer(pixel: u32, last: vec2u) -> vec2u {
     return next;
 }
 
+// The farthest blended surface, of a pixel that has `known`.
+fn farthest_layer(pixel: u32, known: vec2u) -> vec2u {
+    var farthest = known;
+    if BLENDS {
+        for (var word = fragments[FRAGMENT_HEADS + pixel]; word != 0u; word = fragments[word + 2u]) {
+            let surface = vec2u(fragments[word], fragments[word + 1u]);
+            farthest = select(farthest, surface, is_nearer(farthest, surface));
+        }
+    }
+    return farthest;
+}
+
 fn nearest_surface(pixel: u32) -> vec2u {
     let blended = next_layer(pixel, BEFORE_ALL);
     return select(blended, visibility[pixel], blended.y == 0u);

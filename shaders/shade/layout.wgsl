@@ -14,7 +14,9 @@ struct Shading {
     background: vec4f,
     forward: vec3f,
     exposure: f32,
+    backdrop: vec3f,
     previous_upload: u32,
+    unlit_white: f32,
 }
 
 @group(0) @binding(8) var<storage, read> labels: array<vec2u>;

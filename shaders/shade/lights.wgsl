@@ -94,7 +94,8 @@ struct Lit {
 fn light_surface(surface: Surface) -> Lit {
     let material = surface.material;
     if material.unlit {
-        return Lit(material.base_color * material.alpha, vec3f(1.0 - material.alpha));
+        let color = select(material.base_color, lift_toe(material.base_color) * shading.unlit_white, shading.unlit_white > 0.0);
+        return Lit(color * material.alpha, vec3f(1.0 - material.alpha));
     }
     let reflectance = Reflectance(material.base_color, material.metalness, material.f0 / max(material.specular, 1e-6), material.specular, material.roughness, material.reflectivity);
     var weights = environment_weights(reflectance, material.normal, surface.to_eye);

@@ -11,6 +11,10 @@ fn pixel_radiance(pixel: vec2f, index: u32, solid: vec2u) -> vec4f {
     // The solid surface is the last turn of this loop, so that lighting is compiled once.
     for (var layer = 0u; layer <= MOST_LAYERS; layer++) {
         seen = next_layer(index, seen);
+        // The farthest is often the wall behind all the rest.
+        if layer == MOST_LAYERS - 1u && seen.y != 0u {
+            seen = farthest_layer(index, seen);
+        }
         let last = !BLENDS || seen.y == 0u || layer == MOST_LAYERS || all(passed < vec3f(LEAST_PASSED));
         seen = select(seen, solid, last);
         if seen.y == 0u {
@@ -24,7 +28,9 @@ fn pixel_radiance(pixel: vec2f, index: u32, solid: vec2u) -> vec4f {
         }
     }
     if shading.shows_environment == 0u {
-        return vec4f(radiance, 1.0 - (passed.r + passed.g + passed.b) / 3.0);
+        // One alpha can only let through what all channels do, so the rest is added here.
+        let least = min(min(passed.r, passed.g), passed.b);
+        return vec4f(radiance + (passed - least) * shading.backdrop, 1.0 - least);
     }
     if solid.y == 0u {
         let near = shading.relative_from_screen * vec4f(pixel, 1.0, 1.0);

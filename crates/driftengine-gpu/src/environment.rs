@@ -41,6 +41,12 @@ impl Surroundings {
         self.maps.get_or_init(|| self.filter(device, queue, &Panorama::sky()))
     }
 
+    /// The mean irradiance, once [`Self::maps`] has been called.
+    pub(crate) fn irradiance(&self) -> f32 {
+        let mean = self.maps.get().map_or(0.0, |maps| maps.mean().max_element());
+        (std::f32::consts::PI * mean * self.settings.intensity).max(0.0)
+    }
+
     /// Submits at once, so that a frame which is recorded and then dropped cannot lose the work.
     fn filter(
         &self,

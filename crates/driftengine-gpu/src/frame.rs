@@ -8,7 +8,9 @@ use driftengine_post::{PictureFormat, Plan, PostInputs, PostPass, Step};
 use driftengine_raster::{Drawing, DrawingOptions, DrawingPass, Subject, Writes};
 use driftengine_scene::{Scene, SceneBuffers, SceneLight};
 use driftengine_shade::{
-    Previous, Shade, ShadeInputs, ShadePass, Shading, Show, lights::punctual_lights,
+    Previous, Shade, ShadeInputs, ShadePass, Shading, Show,
+    level::{bound_ranges, brightness, light_level},
+    lights::punctual_lights,
 };
 use driftengine_shadow::Shadows;
 use glam::{UVec2, Vec2, Vec4};
@@ -36,6 +38,8 @@ pub(crate) struct Frame<'a> {
     pub(crate) buffers: &'a SceneBuffers,
     pub(crate) environment: &'a GpuEnvironment,
     pub(crate) environment_version: u64,
+    /// The environment's mean irradiance.
+    pub(crate) ambient: f32,
     pub(crate) settings: Settings,
     pub(crate) camera: &'a Camera,
     pub(crate) target: &'a wgpu::Texture,
@@ -126,6 +130,7 @@ impl Frame<'_> {
         state.drawing.prepare(drawing, subject, options)?;
 
         let mut lights: Vec<SceneLight> = scene.lights().map(|(_, &light)| light).collect();
+        lights.retain(|light| brightness(light) > 0.0);
         lights.extend(settings.default_sun.filter(|_| lights.is_empty()).map(SceneLight::from));
         match settings.shadows.filter(|_| lit) {
             None => state.shadows = None,
@@ -137,17 +142,23 @@ impl Frame<'_> {
         let plan = state.shadows.as_ref().and_then(Shadows::plan);
         let (light_maps, maps) =
             plan.map(|plan| (&*plan.light_maps, &*plan.maps)).unwrap_or_default();
+        bound_ranges(&mut lights, |lights| {
+            self.ambient + scene.bounds().map_or(0.0, |bounds| light_level(lights, &bounds))
+        });
         let lights = punctual_lights(&lights, self.camera.position, light_maps)?;
 
         let previous = state.last.map(|(_, previous)| previous);
         let previous = previous.unwrap_or(Previous { view: *steady, upload: buffers.upload });
         let staged = settings.is_staged();
+        let for_display = PictureFormat::of(self.target)?.for_display();
         let shading = Shading {
             show: settings.show as u32,
             shows_environment: u32::from(settings.background == Background::Environment),
             grey_distance: settings.grey_distance,
             background: if staged { Vec4::ZERO } else { settings.post().background },
             exposure: settings.exposure.multiplier(),
+            backdrop: settings.backdrop(for_display),
+            unlit_white: if for_display { settings.white_radiance } else { 0.0 },
             ..Shading::new(&view, jitter, &previous)
         };
         state.shade.update(device, queue, shading, (&lights, maps))?;

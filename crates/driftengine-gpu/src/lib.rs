@@ -51,10 +51,10 @@ pub use driftengine_pass::{
 pub use driftengine_post::{Exposure, STILL_SAMPLES};
 pub use driftengine_raster::{FrameStats, LargeTriangles};
 pub use driftengine_scene::{
-    AddedModel, ImageId, InstanceId, LightId, MaterialId, MeshId, Scene, SceneError, UnbakedMesh,
-    Uploaded, Wind,
+    AddedModel, ImageId, InstanceId, LightId, MaterialId, MeshId, Scene, SceneError, SceneLight,
+    UnbakedMesh, Uploaded, Wind,
 };
-pub use driftengine_shade::Show;
+pub use driftengine_shade::{Show, level};
 pub use driftengine_shadow::ShadowSettings;
 pub use error::RenderError;
 pub use glam;

@@ -98,7 +98,8 @@ impl Renderer {
         viewport.timer = Timer::new(&self.passes.device, &self.passes.queue, detail);
     }
 
-    /// Records a frame that fills `target`. It never waits for the GPU.
+    /// Records a frame that fills `target`. It never waits for the GPU. Submit the encoder: later
+    /// frames build on this one.
     ///
     /// `Rgba8Unorm`, `Rgba16Float` and `Rgba32Float` targets with `STORAGE_BINDING` are written
     /// directly. The formats of a window's surface need `RENDER_ATTACHMENT`, and cost a copy.
@@ -118,6 +119,7 @@ impl Renderer {
             buffers: &buffers,
             environment: self.surroundings.maps(device, queue),
             environment_version: self.surroundings.version,
+            ambient: self.surroundings.irradiance(),
             settings: viewport.settings,
             camera,
             target,

@@ -18,7 +18,7 @@ pub struct Settings {
     pub lod_error: f32,
     /// What is behind the scene. It does not change the lighting.
     pub background: Background,
-    /// Lights a scene that has no lights of its own.
+    /// Lights a scene in which no light of its own shines.
     pub default_sun: Option<Sun>,
     /// `None` for no shadows.
     pub shadows: Option<ShadowSettings>,
@@ -26,6 +26,9 @@ pub struct Settings {
     pub anti_aliasing: bool,
     /// How radiance is scaled for a display. Float targets are not exposed.
     pub exposure: Exposure,
+    /// The radiance of a white unlit surface on a display. Raise it with the scene's lights, or
+    /// exposure turns such surfaces black. Float targets get the plain base colour.
+    pub white_radiance: f32,
     /// Seconds since the last frame, which pace automatic exposure.
     pub time_step: f32,
     /// Whether each lit frame leaves [`Outputs`](crate::Outputs) for your own passes.
@@ -98,6 +101,7 @@ impl Settings {
             shadows: None,
             anti_aliasing: false,
             exposure: Exposure::Manual(1.0),
+            white_radiance: 1.0,
             time_step: 1.0 / 60.0,
             outputs: false,
             ids: false,
@@ -115,6 +119,18 @@ impl Settings {
             Background::Color(color) => color,
         };
         driftengine_post::Settings { anti_aliasing, exposure, background, time_step }
+    }
+
+    /// The radiance that looks like the background, or like white where that is transparent.
+    /// Shading comes before automatic exposure, which is taken to suit `white_radiance`.
+    pub(crate) fn backdrop(&self, for_display: bool) -> Vec3 {
+        let background = self.post().background;
+        let white = match self.exposure {
+            _ if !for_display => 1.0,
+            Exposure::Manual(multiplier) => multiplier.max(1e-18).recip(),
+            Exposure::Automatic { .. } => self.white_radiance,
+        };
+        Vec3::ONE.lerp(background.truncate(), background.w) * white
     }
 
     /// Whether the visibility buffer says what is at each pixel, and not how much.

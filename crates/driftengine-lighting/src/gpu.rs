@@ -1,7 +1,7 @@
 //! An environment's textures, for a shader to light with.
 
 use driftengine_pass::{Binding, buffer};
-use glam::UVec2;
+use glam::{UVec2, Vec3};
 use half::f16;
 use wgpu::{
     BindingResource, TextureFormat as Format, TextureUsages as Usage, TextureViewDimension,
@@ -21,6 +21,7 @@ const UPLOAD_TEXELS: u32 = 1 << 24;
 #[derive(Clone, Debug)]
 pub struct GpuEnvironment {
     unit: f32,
+    mean: Vec3,
     uniform: wgpu::Buffer,
     sampler: wgpu::Sampler,
     split_sum: wgpu::TextureView,
@@ -32,6 +33,7 @@ pub struct GpuEnvironment {
 /// The sizes and contents of a new [`GpuEnvironment`].
 pub(crate) struct Maps {
     pub unit: f32,
+    pub mean: Vec3,
     pub specular_size: u32,
     pub levels: u32,
     pub diffuse_size: u32,
@@ -43,18 +45,27 @@ impl GpuEnvironment {
     /// `environment_weights` still works.
     pub fn black(device: &wgpu::Device, queue: &wgpu::Queue) -> Self {
         let background = (UVec2::ONE, vec![0]);
-        let maps = Maps { unit: 0.0, specular_size: 1, levels: 1, diffuse_size: 1, background };
+        let maps = Maps {
+            unit: 0.0,
+            mean: Vec3::ZERO,
+            specular_size: 1,
+            levels: 1,
+            diffuse_size: 1,
+            background,
+        };
         Self::new(device, queue, maps)
     }
 
     pub(crate) fn new(device: &wgpu::Device, queue: &wgpu::Queue, maps: Maps) -> Self {
-        let Maps { unit, specular_size, levels, diffuse_size, background: (size, words) } = maps;
+        let Maps { unit, mean, specular_size, levels, diffuse_size, background: (size, words) } =
+            maps;
         let pack = |split: &glam::Vec2| split.to_array().map(|part| f16::from_f32(part).to_bits());
         let table: Vec<u32> = split_sum_table().iter().map(pack).map(bytemuck::cast).collect();
         let table_size = UVec2::splat(SPLIT_SUM_SIZE);
         let uniform = EnvironmentUniform::new(EnvironmentSettings::default(), unit, levels);
         Self {
             unit,
+            mean,
             uniform: buffer::uniform(device, "environment", &uniform),
             sampler: device.create_sampler(&wgpu::SamplerDescriptor {
                 label: Some("environment"),
@@ -76,6 +87,11 @@ impl GpuEnvironment {
         let levels = self.specular_map().mip_level_count();
         let uniform = EnvironmentUniform::new(settings, self.unit, levels);
         queue.write_buffer(&self.uniform, 0, bytemuck::bytes_of(&uniform));
+    }
+
+    /// [`Panorama::mean`](crate::Panorama::mean), at an intensity of 1.
+    pub fn mean(&self) -> Vec3 {
+        self.mean
     }
 
     /// The WGSL variables at bindings 20 to 25, in order. `environment_light` uses all but the

@@ -30,6 +30,7 @@ mod pass;
 pub mod punctual;
 mod sky;
 mod split_sum;
+mod sun;
 mod texel;
 pub mod weights;
 

@@ -28,8 +28,10 @@ pub struct PanoramaError {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Panorama {
     size: UVec2,
-    texels: Vec<Vec3>,
+    pub(crate) texels: Vec<Vec3>,
     unit: f32,
+    /// Radiance that only the background shows, and the index of the texel that it adds to.
+    pub(crate) disc: Vec<(usize, Vec3)>,
 }
 
 /// The unit vector at `uv`, which goes from 0 at the top left to 1.
@@ -79,7 +81,7 @@ impl Panorama {
         let texels: Vec<_> = texels.iter().enumerate().map(clean).collect();
         let peak = texels.iter().fold(Vec3::splat(1e-20), |peak, &texel| peak.max(texel));
         let unit = (peak.max_element().log2().ceil() - 15.0).exp2();
-        Ok(Self { size, texels, unit })
+        Ok(Self { size, texels, unit, disc: Vec::new() })
     }
 
     /// Evaluates `radiance` in the direction of each texel's centre.
@@ -105,10 +107,27 @@ impl Panorama {
         self.unit
     }
 
+    /// The mean radiance over all directions.
+    pub fn mean(&self) -> Vec3 {
+        let rows = (0..).zip(self.texels.chunks(self.size.x as usize));
+        rows.map(|(y, row)| row.iter().sum::<Vec3>() * self.solid_angle(y)).sum::<Vec3>()
+            / (4.0 * PI)
+    }
+
+    /// That of each texel in a row.
+    pub(crate) fn solid_angle(&self, row: u32) -> f32 {
+        let height = PI / self.size.y as f32;
+        2.0 * ((row as f32 + 0.5) * height).sin() * (height / 2.0).sin() * TAU / self.size.x as f32
+    }
+
     /// The size and `Rgb9e5Ufloat` texels of the background, with no side over `longest`.
     pub(crate) fn background(&self, longest: u32) -> (UVec2, Vec<u32>) {
         let size = self.size.min(UVec2::splat(longest.max(1)));
-        (size, self.resized(size).iter().map(|&texel| pack_rgb9e5(texel / self.unit)).collect())
+        let mut whole = Cow::Borrowed(self);
+        for &(index, radiance) in &self.disc {
+            whole.to_mut().texels[index] += radiance;
+        }
+        (size, whole.resized(size).iter().map(|&texel| pack_rgb9e5(texel / self.unit)).collect())
     }
 
     /// The texels at another size, with the same power arriving from each part of the sphere.

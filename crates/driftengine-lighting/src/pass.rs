@@ -61,6 +61,7 @@ impl EnvironmentPass {
         let steps = FilterStep::specular_within(panorama, buffer::storage_limit(&self.device));
         let maps = Maps {
             unit: panorama.unit(),
+            mean: panorama.mean(),
             specular_size: steps[0].size,
             levels: steps.len() as u32,
             diffuse_size: DIFFUSE_SIZE,

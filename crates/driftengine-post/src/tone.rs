@@ -13,7 +13,8 @@ pub fn sane_color(color: Vec4) -> Vec4 {
         .min(Vec3::splat(MAX_RADIANCE).extend(1.0))
 }
 
-/// Khronos PBR Neutral: colours below the shoulder keep their values.
+/// Khronos PBR Neutral. Below the shoulder it only takes off a grey of up to 0.04, which stands for
+/// a dielectric's reflection.
 pub fn tone_map(radiance: Vec3) -> Vec3 {
     let least = radiance.min_element();
     let color = radiance - if least < 0.08 { least - 6.25 * least * least } else { 0.04 };
@@ -23,6 +24,12 @@ pub fn tone_map(radiance: Vec3) -> Vec3 {
     }
     let mapped = 1.0 - 0.0576 / (peak - 0.52);
     Vec3::splat(mapped).lerp(color * (mapped / peak), 1.0 / (0.15 * (peak - mapped) + 1.0))
+}
+
+/// Adds the grey that [`tone_map`] takes off, so that a colour below the shoulder is shown as it is.
+pub fn lift_toe(color: Vec3) -> Vec3 {
+    let least = color.min_element().clamp(0.0, 0.04);
+    color + (0.4 * least.sqrt() - least)
 }
 
 /// The sRGB transfer function.

@@ -64,8 +64,13 @@ pub struct Shading {
     pub forward: Vec3,
     /// Multiplies radiance before tone mapping.
     pub exposure: f32,
+    /// The radiance that stands for the background, where coloured glass tints it.
+    pub backdrop: Vec3,
     /// See [`Previous::upload`].
     pub previous_upload: u32,
+    /// The radiance of a white unlit surface that is bound for a display. At 0, unlit surfaces give
+    /// their plain base colour.
+    pub unlit_white: f32,
     /// Unused.
     pub padding: [u32; 3],
 }
@@ -89,7 +94,9 @@ impl Shading {
             background: Vec4::ZERO,
             forward: screen.row(3).xyz().as_vec3().normalize_or(-view.eye.xyz()),
             exposure: 1.0,
+            backdrop: Vec3::ONE,
             previous_upload: previous.upload,
+            unlit_white: 0.0,
             padding: [0; 3],
         }
     }

@@ -20,6 +20,7 @@
 pub mod identify;
 pub mod inspect;
 pub mod layout;
+pub mod level;
 pub mod lights;
 pub mod motion;
 #[cfg(feature = "wgpu")]

@@ -6,6 +6,7 @@ use driftengine_lighting::{
     weights::environment_weights,
 };
 use driftengine_model::{Light, LightKind};
+use driftengine_post::tone::lift_toe;
 use driftengine_scene::SceneLight;
 use glam::{DVec3, Vec3};
 
@@ -63,7 +64,9 @@ impl Shader<'_> {
         let Surface { material, receiver, to_eye, sun_share } = *surface;
         if material.unlit {
             let passes = Vec3::splat(1.0 - material.alpha);
-            return Lit { radiance: material.base_color * material.alpha, passes };
+            let (plain, white) = (material.base_color, self.shading.unlit_white);
+            let color = if white > 0.0 { lift_toe(plain) * white } else { plain };
+            return Lit { radiance: color * material.alpha, passes };
         }
         let reflectance = Reflectance {
             base_color: material.base_color,

@@ -10,9 +10,9 @@ use glam::{Vec2, Vec3, Vec4, Vec4Swizzles};
 
 use crate::Shading;
 
-/// Blended surfaces behind this many are left out.
+/// The most blended surfaces at a pixel: the farthest, and the nearest of the rest.
 pub const MOST_LAYERS: u32 = 32;
-/// So are those behind layers that let through less than this.
+/// Blended surfaces are left out behind layers that let through less than this.
 pub const LEAST_PASSED: f32 = 0.001;
 
 /// All that the shading kernels read.
@@ -68,12 +68,16 @@ impl Shader<'_> {
             passed *= lit.passes;
             passed.max_element() >= LEAST_PASSED
         };
-        layers.iter().take(MOST_LAYERS as usize).all(|&layer| add(layer));
+        // The farthest is often the wall behind all the rest.
+        let (nearest, rest) = layers.split_at(layers.len().min(MOST_LAYERS as usize - 1));
+        nearest.iter().chain(rest.last()).all(|&layer| add(layer));
         if solid.depth > 0.0 {
             add(solid);
         }
         if self.shading.shows_environment == 0 {
-            return radiance.extend(1.0 - passed.element_sum() / 3.0);
+            // One alpha can only let through what all channels do, so the rest is added here.
+            let least = passed.min_element();
+            return (radiance + (passed - least) * self.shading.backdrop).extend(1.0 - least);
         }
         let (near, eye) =
             (self.shading.relative_from_screen * pixel.extend(1.0).extend(1.0), self.view.eye);

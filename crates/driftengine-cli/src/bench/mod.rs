@@ -44,7 +44,7 @@ fn whole_file(input: &Input, args: &BenchArgs) -> Result<()> {
     let (model, moment) = (&input.model, animation::moment(input, &args.animation)?);
     let (pose, size) = (model.pose(moment), args.draw.size.unwrap_or(SIZE));
     let shot = Shot::new(model, &pose, &args.view, size)?;
-    let mut stage = Stage::new(&args.draw, size, FORMAT)?;
+    let mut stage = Stage::new(&args.draw, size, FORMAT, crate::stage::own_light(model, &pose))?;
     stage.light_for(&shot, &args.draw);
     let added = stage.renderer.scene_mut().add_model(model)?;
     let touched = added.instances.first().copied();
@@ -77,7 +77,7 @@ fn grids(input: &mut Input, args: &BenchArgs) -> Result<()> {
             (None, None) => baked_source.insert(bake(source)?).clone(),
         };
         let draw = run.draw_args(&args.draw);
-        let mut stage = Stage::new(&draw, draw.size.unwrap_or(SIZE), FORMAT)?;
+        let mut stage = Stage::new(&draw, draw.size.unwrap_or(SIZE), FORMAT, None)?;
         scenes::light(&mut stage.viewport.settings);
         let scene = stage.renderer.scene_mut();
         let mesh = scene.add_mesh(baked)?;

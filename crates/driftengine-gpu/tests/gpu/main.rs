@@ -1,5 +1,6 @@
 //! Pictures of generated geometry, drawn through `Renderer`.
 
+mod attributes;
 mod blending;
 mod cast;
 mod counts;
@@ -8,6 +9,8 @@ mod detail;
 mod errors;
 mod identity;
 mod lighting;
+mod live;
+mod looks;
 mod materials;
 mod occlusion;
 mod outputs;

@@ -22,7 +22,9 @@ fn rust_and_wgsl_agree() {
             background,
             forward,
             exposure,
+            backdrop,
             previous_upload,
+            unlit_white,
         }
     );
     assert_layout!(IDENTIFY, Picked { pixel, owner, id, depth });
