@@ -3,12 +3,6 @@
 const CLEAR_WORKGROUP: u32 = 256u;
 const CLEAR_BLOCKS: u32 = 4u;
 
-struct LargeCounters {
-    draw: IndexedDrawArguments,
-    triangles: u32,
-    tiles: u32,
-}
-
 @group(0) @binding(9) var<storage, read_write> visibility: array<vec4u>;
 @group(0) @binding(10) var<storage, read_write> large: array<LargeCounters, 2>;
 

@@ -3,12 +3,6 @@
 const TILE_COLUMNS: u32 = 4u;
 const TILES_PER_GROUP: u32 = 4u;
 
-struct LargeCounters {
-    draw: IndexedDrawArguments,
-    triangles: u32,
-    tiles: u32,
-}
-
 struct LargeQueue {
     phases: array<LargeCounters, 2>,
     words: array<u32>,

@@ -23,6 +23,12 @@ struct Sweep {
     tile_capacity: u32,
 }
 
+struct LargeCounters {
+    draw: IndexedDrawArguments,
+    triangles: u32,
+    tiles: u32,
+}
+
 // Three vertices that wind clockwise on the screen, and the pixels that they may cover.
 struct Triangle {
     a: vec4f,

@@ -1,13 +1,14 @@
 // Queues the triangles that are not small. Twin: driftengine-raster, small.rs.
 
-struct LargeCounters {
+// `LargeCounters`, while they are counted.
+struct LargeAtomics {
     draw: array<atomic<u32>, 5>,
     triangles: atomic<u32>,
     tiles: atomic<u32>,
 }
 
 struct LargeQueue {
-    phases: array<LargeCounters, 2>,
+    phases: array<LargeAtomics, 2>,
     words: array<u32>,
 }
 

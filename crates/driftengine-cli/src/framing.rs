@@ -133,3 +133,35 @@ fn lens(camera: &Camera, target: DVec3, bounds: &Bounds, args: &ViewArgs) -> Pro
         ),
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use driftengine_gpu::model::{Material, shapes};
+    use glam::{DAffine3, Vec3};
+    use proptest::{prelude::*, test_runner::RngSeed};
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..Default::default() })]
+
+        #[test]
+        fn the_default_view_holds_the_whole_scene(
+            powers in [-3.0..4.0_f32, -3.0..4.0, -3.0..4.0],
+            place in [-1e6..1e6_f64, -1e6..1e6, -1e6..1e6],
+            size in [1..4000_u32, 1..4000],
+            fov in 5.0..150.0,
+        ) {
+            let sides = Vec3::from(powers.map(|power| 10_f32.powf(power)));
+            let mut model = Model::from_mesh("box", shapes::cuboid(sides), Material::default());
+            model.nodes[0].transform = DAffine3::from_translation(place.into());
+            let args = ViewArgs { eye: None, target: None, camera: None, fov: Some(fov), ortho: None, up: Up::Y };
+            let camera = Shot::new(&model, &model.pose(None), &args, size).unwrap().camera;
+            let clip = camera.clip_from_relative(f64::from(size[0]) / f64::from(size[1])).unwrap();
+            for corner in corners(&model.bounds().unwrap()) {
+                let seen = clip.project_point3(corner - camera.position);
+                prop_assert!(seen.abs().max_element() <= 1.0 && seen.z > 0.0, "{seen}");
+            }
+        }
+    }
+}

@@ -101,12 +101,15 @@ impl MeshBox {
     }
 }
 
-/// The `positions` of the triangles whose corners are all drawable.
+/// The `positions` of the triangles whose corners are all drawable and distinct.
 fn drawn_points(mesh: &Mesh, positions: &[Vec3]) -> Vec<Vec3> {
     let drawable: Vec<bool> = positions.iter().map(|&point| is_drawable(point)).collect();
     let mut used = vec![false; drawable.len()];
     for triangle in mesh.indices.chunks_exact(3) {
-        if triangle.iter().all(|&index| drawable.get(index as usize) == Some(&true)) {
+        let corner = |at: usize| positions[triangle[at % 3] as usize];
+        if triangle.iter().all(|&index| drawable.get(index as usize) == Some(&true))
+            && (0..3).all(|at| corner(at) != corner(at + 1))
+        {
             for &index in triangle {
                 used[index as usize] = true;
             }

@@ -39,6 +39,20 @@ fn only_a_run_with_shadows_times_them() {
 }
 
 #[test]
+fn live_runs_move_the_instances_and_add_a_mesh() {
+    let (folder, runs) = (Folder::new(), "hero hero+moving hero+loading");
+    let options = "--frames 2 --loading-triangles 5000 --pictures .";
+    let lines = lines(&folder, &format!("bench cube.ply {runs} {options}"));
+    let picture = |name| image::open(folder.path(name)).unwrap();
+    assert_timed(&lines[1], "hero+moving");
+    assert!(picture("drift-hero.png") != picture("drift-hero-moving.png"));
+    let (still, loading) = (&lines[0], &lines[2]);
+    assert!(still["worst_ms"].is_null());
+    assert!(["cpu", "gpu"].iter().all(|name| loading["worst_ms"][name].as_f64() > Some(0.0)));
+    assert!(loading["drawn_triangles"].as_u64() > still["drawn_triangles"].as_u64(), "{loading}");
+}
+
+#[test]
 fn with_no_run_the_file_itself_is_timed() {
     let lines = lines(&Folder::new(), "bench pair.gltf --frames 3 --camera 1");
     assert_eq!(lines.len(), 1);

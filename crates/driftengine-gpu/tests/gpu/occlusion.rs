@@ -2,6 +2,10 @@
 
 use driftengine_gpu::{Camera, Projection, Settings, Show, Tier, Viewport, model::shapes};
 use glam::{DAffine3, DQuat, DVec3, UVec2, Vec2, Vec3, uvec2};
+use proptest::{
+    prelude::*,
+    test_runner::{Config, RngSeed, TestRunner},
+};
 
 use crate::stage::{
     Picture, SIZE, Stage, field, knot, looking, on_pixel, pixel_camera, placed, scaled, showing,
@@ -150,4 +154,31 @@ fn coplanar_surfaces_do_not_flicker() {
             stage.still(settings, &camera, SIZE).assert_same(&first, "other queues");
         }
     }
+}
+
+#[test]
+fn any_flight_has_the_same_depths_with_and_without_occlusion() {
+    let stage = std::cell::RefCell::new(Stage::with(&placed(knot(), field(6, 1.6))));
+    let eye = [-6.0..6.0, -1.0..3.0, -6.0..6.0].prop_map(DVec3::from);
+    let flights = ([1..90_u32, 1..90].prop_map(UVec2::from), prop::collection::vec(eye, 3));
+    let config = Config {
+        cases: 12,
+        rng_seed: RngSeed::Fixed(7),
+        failure_persistence: None,
+        ..Config::default()
+    };
+    let outcome = TestRunner::new(config).run(&flights, |(size, eyes)| {
+        let mut viewports =
+            [true, false].map(|occlusion| Viewport::new(Settings { occlusion, ..depth() }));
+        for eye in eyes {
+            let camera = looking(eye, DVec3::ZERO);
+            let [culled, plain] = viewports
+                .each_mut()
+                .map(|viewport| stage.borrow_mut().frame(viewport, &camera, size));
+            prop_assert_eq!(culled.differences(&plain, 0.0), 0);
+            prop_assert!(culled.stats.clusters <= plain.stats.clusters);
+        }
+        Ok(())
+    });
+    outcome.unwrap();
 }

@@ -1,7 +1,9 @@
 //! The crate's tests. Only those of `parity` need a device.
 
+mod changes;
 mod deforming;
 mod edits;
+mod loading;
 mod looks;
 mod packing;
 mod parity;
@@ -119,7 +121,8 @@ fn drawn(arrays: &CpuScene) -> Vec<Drawn> {
         }
     };
     let slots = arrays.instances.iter().zip(&arrays.looks);
-    let mut drawn: Vec<_> = slots.filter(|slot| slot.0.shape != NO_SHAPE).map(follow).collect();
+    let mut drawn: Vec<_> =
+        slots.filter(|slot| slot.0.shape & !MIRRORED != NO_SHAPE).map(follow).collect();
     drawn.sort_by_key(|drawn| drawn.id);
     drawn
 }
