@@ -103,7 +103,8 @@ impl GrowingBuffer {
         if bytes <= size {
             return Ok(());
         }
-        let roomy = (size + size / 2).min(storage_limit(device));
+        // Some room to spare, or the next small addition would copy it all again.
+        let roomy = (size + size / 2).max(bytes + bytes / 16).min(storage_limit(device));
         let larger = storage(device, self.name, bytes.max(roomy).next_multiple_of(16))?;
         let mut encoder = device.create_command_encoder(&Default::default());
         encoder.copy_buffer_to_buffer(&self.buffer, 0, &larger, 0, size);
