@@ -2,6 +2,9 @@
 
 // The cosine within which a vertex normal counts as smoothing its triangle.
 const SMOOTH_COSINE: f32 = 0.8;
+// Bits of a cluster's format: see driftengine-cluster, layout.rs.
+const TURNS_NORMALS: u32 = 2097152u;
+const FLAT_NORMALS: u32 = 4194304u;
 
 struct Surface {
     material: MaterialSurface,
@@ -26,6 +29,33 @@ fn bulge(local: mat3x3f, normals: mat3x3f, weights: vec3f, face: vec3f) -> f32 {
     return select(0.0, dot(heights, weights), all(face * normals > vec3f(SMOOTH_COSINE)));
 }
 
+// A normal keeps its angle to the face, and leans the same way among the edges.
+fn turned_normal(normal: vec3f, rest: mat2x3f, posed: mat2x3f, face: vec3f) -> vec3f {
+    let rest_face = posed_direction(cross(rest[0], rest[1]), normal);
+    let lean = cross(rest_face, normal);
+    let along = posed * vec2f(dot(lean, rest[1]), -dot(lean, rest[0]));
+    return face * dot(normal, rest_face) + posed_direction(along, vec3f(0.0)) * length(lean);
+}
+
+// The `normals` of a triangle with TURNS_NORMALS, whose posed `edges` span `face`.
+fn turned_normals(cluster: ClusterRef, corners: vec3u, pose: u32, normals: mat3x3f, edges: mat2x3f, face: vec3f) -> mat3x3f {
+    let header = load_pose_header(pose);
+    let first = cluster_position(cluster, corners.x);
+    let rest = mat2x3f(cluster_position(cluster, corners.y) - first, cluster_position(cluster, corners.z) - first);
+    var turned = normals;
+    for (var corner = 0u; corner < 3u; corner++) {
+        let vertex = corners[corner];
+        if header.is_dynamic != 0u && (pool_block(header.tables + cluster_row(cluster, vertex)).w & NORMAL_GIVEN) != 0u {
+            continue;
+        }
+        turned[corner] = face;
+        if !cluster_has(cluster, FLAT_NORMALS) {
+            turned[corner] = turned_normal(cluster_normal(cluster, vertex), rest, edges, face);
+        }
+    }
+    return turned;
+}
+
 fn surface_at(pixel: vec2f, id: u32) -> Surface {
     let label = labels[id >> CORNER_BITS];
     let placed = place(label.x - 1u);
@@ -36,7 +66,7 @@ fn surface_at(pixel: vec2f, id: u32) -> Surface {
     let b = stanced_vertex(cluster, corners.y, stance);
     let c = stanced_vertex(cluster, corners.z, stance);
     let local = mat3x3f(a.position, b.position, c.position);
-    let normals = mat3x3f(a.normal, b.normal, c.normal);
+    var normals = mat3x3f(a.normal, b.normal, c.normal);
     let points = mat3x3f(placed_point(placed, local[0]), placed_point(placed, local[1]), placed_point(placed, local[2]));
     let weights = corner_weights(corner_areas(points, pixel), vec2f(0.0));
     let position = points * weights[2];
@@ -45,6 +75,9 @@ fn surface_at(pixel: vec2f, id: u32) -> Surface {
     let cofactors = placed_cofactors(placed, scale);
     let edges = mat2x3f(local[1] - local[0], local[2] - local[0]);
     let local_face = direction_or(cross(edges[0], edges[1]), normals[0]);
+    if DEFORMS && cluster_has(cluster, TURNS_NORMALS) {
+        normals = turned_normals(cluster, corners, stance.pose, normals, edges, local_face);
+    }
     let face = direction_or(cofactors * local_face, to_eye);
     let material = placed_material(placed, cluster.header);
 

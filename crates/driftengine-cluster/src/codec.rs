@@ -4,7 +4,9 @@ use std::sync::LazyLock;
 
 use glam::{IVec3, Vec2, Vec2Swizzles, Vec3, Vec3Swizzles, Vec4};
 
-use crate::layout::{Block, NORMAL_BITS, NORMAL_DELTA_STEP, NORMAL_GIVEN, TANGENT_GIVEN, TANGENT_MIRRORED};
+use crate::layout::{
+    Block, NORMAL_BITS, NORMAL_DELTA_STEP, NORMAL_GIVEN, TANGENT_GIVEN, TANGENT_MIRRORED,
+};
 
 pub(crate) const COLOR_BITS: u32 = 32;
 pub(crate) const WHITE: u32 = u32::MAX;

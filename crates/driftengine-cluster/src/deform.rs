@@ -137,7 +137,8 @@ fn transform(blend: [Vec4; 3], point: Vec3) -> Vec3 {
     Vec3::from(blend.map(|row| row.dot(point.extend(1.0))))
 }
 
-fn posed_direction(direction: Vec3, otherwise: Vec3) -> Vec3 {
+/// The unit vector along `direction`, however long or short, or `otherwise` if it has none.
+pub fn posed_direction(direction: Vec3, otherwise: Vec3) -> Vec3 {
     let largest = direction.abs().max_element();
     if largest > 1e-30 { (direction / largest).normalize() } else { otherwise }
 }

@@ -35,6 +35,11 @@ pub const HAS_DETAILS: u32 = 1 << 19;
 /// Set in [`Cluster::format`] when vertices have rows in their mesh's
 /// [tables](crate::Deformation::tables).
 pub const HAS_ROWS: u32 = 1 << 20;
+/// Set in [`Cluster::format`] when no table says how a pose turns the normals, so that shading
+/// turns them with each triangle. One with [`NORMAL_GIVEN`] is left as it is.
+pub const TURNS_NORMALS: u32 = 1 << 21;
+/// Set with [`TURNS_NORMALS`] when each normal is that of its triangle.
+pub const FLAT_NORMALS: u32 = 1 << 22;
 /// The width of a tangent.
 pub const TANGENT_BITS: u32 = 2 * NORMAL_BITS + 2;
 /// Set in a tangent that has a direction. Any other is left for shading to derive.
@@ -83,7 +88,7 @@ pub struct Cluster {
     pub origin: IVec3,
     /// Bits 0–14: the widths of x, y and z, five bits each. Bit 15: [`HAS_COLORS`].
     /// Bits 16–19: [`HAS_FIRST_UVS`], [`HAS_SECOND_UVS`], [`HAS_TANGENTS`] and [`HAS_DETAILS`].
-    /// Bit 20: [`HAS_ROWS`].
+    /// Bits 20–22: [`HAS_ROWS`], [`TURNS_NORMALS`] and [`FLAT_NORMALS`].
     /// Bits 23–30: the grid step, a power of two, where an `f32` keeps its exponent.
     pub format: u32,
     /// Bits 0–7: triangles. Bits 8–15: vertices. Bits 16–31: the material slot.

@@ -40,7 +40,7 @@ mod pose;
 pub use attributes::VertexDetails;
 pub use bake::BakeError;
 pub use decode::ClusterRef;
-pub use deform::PosedVertex;
+pub use deform::{PosedVertex, posed_direction};
 pub use packed::{Bounds, ClusterMesh};
 pub use pool::{Pool, PoolFull, PooledMesh};
 pub use pose::{Deformation, PoseError, PosedBounds};

@@ -16,6 +16,8 @@ const BLOCK_BYTES: u64 = size_of::<Block>() as u64;
 const PADDING: u32 = 1;
 /// Fewer blocks than this are cheaper to gather with the edits than to copy on their own.
 const FEW_BLOCKS: usize = 1024;
+/// Up to this many blocks wait for a flush without being merged.
+const SHORT_LOG: usize = 1 << 16;
 
 /// The pool has no room for something.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -77,15 +79,30 @@ struct Edits {
     /// Each write's address, and where in `written` its blocks are.
     spans: Vec<(u32, Range<usize>)>,
     written: Vec<Block>,
+    /// What the last flush or merge came to.
     addresses: Vec<u32>,
     blocks: Vec<Block>,
 }
 
 impl Edits {
     fn push(&mut self, address: u32, blocks: &[Block]) {
+        if self.written.len() > SHORT_LOG.max(2 * self.blocks.len()) {
+            self.merge();
+        }
         let start = self.written.len();
         self.written.extend_from_slice(blocks);
         self.spans.push((address, start..self.written.len()));
+    }
+
+    /// Drops what later writes have replaced, so that the log is bounded when nothing flushes it.
+    fn merge(&mut self) {
+        self.resolve();
+        self.written.extend_from_slice(&self.blocks);
+        let mut start = 0;
+        for run in self.addresses.chunk_by(|address, next| address + 1 == *next) {
+            self.spans.push((run[0], start..start + run.len()));
+            start += run.len();
+        }
     }
 
     /// Lists each address once, with the last block that was written to it.
@@ -200,7 +217,8 @@ impl Pool {
     }
 
     /// Replaces blocks of a range that [`Pool::insert`] gave. It allocates only when more is
-    /// written than before any earlier flush.
+    /// written than before any earlier flush. Replaced writes are dropped whenever those that wait
+    /// have doubled.
     pub fn write(&mut self, address: u32, blocks: &[Block]) {
         self.edits.push(address, blocks);
     }
@@ -277,5 +295,25 @@ impl Pool {
         }
         self.end = ranges.iter().fold(self.end, |end, range| end.max(range.end));
         Ok(ranges)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn writes_that_are_never_flushed_stay_bounded_and_the_last_ones_win() {
+        let (mut pool, mut expected) = (Pool::new(1 << 20), BTreeMap::new());
+        for turn in 0..2000 {
+            // They overlap, leave gaps, and the first is never replaced.
+            let address = if turn == 0 { 20_000 } else { turn % 3 * 5000 + turn * 37 % 900 };
+            let blocks: Vec<Block> = (0..500).map(|index| [turn, index, 0, 0]).collect();
+            pool.write(address, &blocks);
+            expected.extend((address..).zip(blocks));
+            assert!(pool.edits.written.len() <= SHORT_LOG + 500);
+        }
+        let (addresses, blocks) = pool.flush();
+        assert!(addresses.iter().zip(blocks).eq(&expected));
     }
 }

@@ -200,7 +200,8 @@ impl Deformation {
 
     /// Rewrites a copy of a dynamic mesh's [`tables`](Self::tables).
     ///
-    /// Without `normals` the last ones stay. One that is zero or not finite becomes the baked one.
+    /// Without `normals` the last ones stay. One that is zero or not finite becomes the baked one,
+    /// which shading turns with its triangle.
     ///
     /// # Errors
     /// If the mesh is not dynamic, a length is wrong, or a position is not finite or too large.

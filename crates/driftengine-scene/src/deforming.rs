@@ -66,7 +66,8 @@ impl DeformingMesh {
 
 impl Scene {
     /// Rewrites all the vertices of a mesh that was made [`dynamic`](driftengine_model::Mesh), in
-    /// their first order. Without `normals` the last ones stay. No upload budget holds it back.
+    /// their first order. Without `normals` the last that were given stay; if none ever were, the
+    /// baked ones turn with their triangles. No upload budget holds it back.
     pub fn set_vertices(
         &mut self,
         mesh: MeshId,

@@ -57,25 +57,42 @@ impl Extent {
 
 /// A tree over the slots, lowest level first. A block is `None` when a slot under it has changed.
 #[derive(Debug, Default)]
-pub(crate) struct Extents([Vec<Option<Extent>>; 4]);
+pub(crate) struct Extents {
+    levels: [Vec<Option<Extent>>; 4],
+    /// By shape slot, whether its box has changed and `levels` does not show it yet.
+    resized: Vec<bool>,
+}
 
 impl Extents {
     #[inline]
     fn invalidate(&mut self, slot: u32) {
         let mut block = slot as usize;
         // Then so are all the blocks above it.
-        if let Some(None) = self.0[0].get(block / FAN) {
+        if let Some(None) = self.levels[0].get(block / FAN) {
             return;
         }
-        for level in &mut self.0 {
+        for level in &mut self.levels {
             block /= FAN;
             level.resize(level.len().max(block + 1), None);
             level[block] = None;
         }
     }
 
+    /// Forgets the instances of all resized shapes, in one walk.
+    fn invalidate_resized(&mut self, scene: &Scene) {
+        if self.resized.is_empty() {
+            return;
+        }
+        for (instance, shape) in scene.instances.iter() {
+            if self.resized.get(shape.index as usize) == Some(&true) {
+                self.invalidate(instance.index);
+            }
+        }
+        self.resized.clear();
+    }
+
     fn measure(&mut self, level: usize, block: usize, scene: &Scene) -> Extent {
-        let Some(&known) = self.0[level].get(block) else { return Extent::EMPTY };
+        let Some(&known) = self.levels[level].get(block) else { return Extent::EMPTY };
         let parts = block * FAN..(block + 1) * FAN;
         let extent = known.unwrap_or_else(|| match level {
             0 => scene.extent_of(parts),
@@ -83,7 +100,7 @@ impl Extents {
                 .map(|part| self.measure(level - 1, part, scene))
                 .fold(Extent::EMPTY, Extent::union),
         });
-        *self.0[level][block].insert(extent)
+        *self.levels[level][block].insert(extent)
     }
 }
 
@@ -106,16 +123,12 @@ impl Scene {
         quartile.map_or(0.0, |(octave, _)| 2_f32.powi(octave))
     }
 
-    /// Forgets the extents of all instances of `shapes`.
+    /// Has the instances of `shapes` measured again, when bounds are next asked for.
     pub(crate) fn invalidate_extents_of(&mut self, shapes: &[Key]) {
-        let Some(last) = shapes.iter().map(|shape| shape.index).max() else { return };
-        let mut listed = vec![false; last as usize + 1];
-        shapes.iter().for_each(|shape| listed[shape.index as usize] = true);
-        let extents = self.extents.get_mut().unwrap_or_else(PoisonError::into_inner);
-        for (instance, shape) in self.instances.iter() {
-            if listed.get(shape.index as usize) == Some(&true) {
-                extents.invalidate(instance.index);
-            }
+        let resized = &mut self.extents.get_mut().unwrap_or_else(PoisonError::into_inner).resized;
+        for index in shapes.iter().map(|shape| shape.index as usize) {
+            resized.resize(resized.len().max(index + 1), false);
+            resized[index] = true;
         }
     }
 
@@ -139,7 +152,29 @@ impl Scene {
 
     fn extent(&self) -> Extent {
         let mut extents = self.extents.lock().unwrap_or_else(PoisonError::into_inner);
-        let top = extents.0.len() - 1;
+        extents.invalidate_resized(self);
+        let top = extents.levels.len() - 1;
         extents.measure(top, 0, self)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use driftengine_model::{Material, Mesh, Model, shapes};
+
+    use super::*;
+
+    #[test]
+    fn instances_are_not_visited_until_bounds_are_asked_for() {
+        let (mut scene, cube) = (Scene::new(1 << 20), shapes::cuboid(Vec3::ONE));
+        let moved: Vec<_> =
+            cube.positions.iter().map(|at| at.with_x(at.x.signum() * 9.0)).collect();
+        let model = Model::from_mesh("cube", Mesh { dynamic: true, ..cube }, Material::default());
+        let mesh = scene.add_model(&model).unwrap().meshes[0];
+        assert!(scene.bounds().unwrap().max.x < 2.0);
+        scene.set_vertices(mesh, &moved, None).unwrap();
+        assert!(scene.extents.lock().unwrap().levels[0][0].is_some());
+        assert_eq!(scene.bounds().unwrap().max.x, 9.0);
+        assert!(scene.extents.lock().unwrap().resized.is_empty());
     }
 }

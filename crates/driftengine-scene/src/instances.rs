@@ -84,14 +84,15 @@ impl InstanceTable {
         self.mark(slot);
     }
 
-    /// Gives a slot the transform of `placed`, whose shape is only its `MIRRORED` flag.
+    /// Gives a slot the transform of `placed`, whose shape is only its `MIRRORED` flag. Returns
+    /// whether that changed it.
     #[inline]
-    pub(crate) fn set_place(&mut self, slot: u32, placed: Instance) {
+    pub(crate) fn set_place(&mut self, slot: u32, placed: Instance) -> bool {
         let (index, next_upload) = (slot as usize, self.upload.saturating_add(1));
         let record = &mut self.records[index];
         let placed = Instance { shape: placed.shape | record.shape & !MIRRORED, ..placed };
         if *record == placed {
-            return;
+            return false;
         }
         *record = placed;
         // Otherwise it is marked already, or will be when it is shown.
@@ -100,6 +101,7 @@ impl InstanceTable {
             self.looks[index].moved_at = next_upload;
             (self.moved, self.moved_end) = (true, self.moved_end.max(index + 1));
         }
+        true
     }
 
     /// Notes that the changed slots were uploaded.

@@ -49,8 +49,9 @@ impl Scene {
         light: &Light,
         transform: DAffine3,
     ) -> Result<(), SceneError> {
-        *self.lights.get_mut(id.0).ok_or(STALE_LIGHT)? = SceneLight::new(light, transform)?;
-        self.version += 1;
+        let new = SceneLight::new(light, transform)?;
+        let old = std::mem::replace(self.lights.get_mut(id.0).ok_or(STALE_LIGHT)?, new);
+        self.version += u64::from(old != new);
         Ok(())
     }
 

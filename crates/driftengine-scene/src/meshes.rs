@@ -70,11 +70,13 @@ impl Scene {
         slot.failure.clone().map_or(Ok(slot.ready), Err)
     }
 
-    /// Blocks until every mesh is baked. They have still to be uploaded.
-    pub fn wait_for_baking(&self) {
+    /// Blocks until every mesh is baked and has its room, or has failed. They can then be posed,
+    /// and have still to be uploaded.
+    pub fn wait_for_baking(&mut self) {
         for (_, bake) in &self.baking {
             bake.wait();
         }
+        self.place_baked();
     }
 
     /// Removes a mesh that no instance uses, ready or not, and frees its memory for others.

@@ -17,6 +17,8 @@ struct OwnPose {
     /// Its shape with the materials' words, and then its two pose records.
     blocks: Range<u32>,
     poses: Poses,
+    /// The present pose record, by which the same pose is known again.
+    record: Vec<Block>,
     /// Whether or not its mesh is ready.
     shape: Shape,
 }
@@ -76,9 +78,15 @@ impl Scene {
         } else if is_new {
             self.add_own_pose(slot, key, rest)?;
         }
-        let Some(OwnPose { blocks, poses, .. }) = self.poses.slots[slot as usize].as_mut() else {
+        let Some(OwnPose { blocks, poses, record, .. }) = self.poses.slots[slot as usize].as_mut()
+        else {
             unreachable!("it was just given a pose");
         };
+        let bounds = (!is_rest).then_some(bounds);
+        if *record == self.poses.record && poses.bounds == bounds {
+            return Ok(());
+        }
+        record.clone_from(&self.poses.record);
         let length = self.poses.record.len() as u32;
         let (first, second) = (blocks.end - 2 * length, blocks.end - length);
         if is_new || (was_drawn && poses.posed_at <= self.table.upload) {
@@ -86,7 +94,7 @@ impl Scene {
             poses.records = [if present == first { second } else { first }, present];
         }
         poses.posed_at = if was_drawn { self.table.note_motion() } else { 0 };
-        poses.bounds = (!is_rest).then_some(bounds);
+        poses.bounds = bounds;
         self.pool.write(poses.records[0], &self.poses.record);
         self.write_own_shape(slot, key);
         self.invalidate_extent(slot);
@@ -153,7 +161,8 @@ impl Scene {
         let (slots, poses) =
             (&mut self.poses.slots, Poses { records: [rest; 2], posed_at: 0, bounds: None });
         slots.resize_with(slots.len().max(slot as usize + 1), || None);
-        slots[slot as usize] = Some(OwnPose { blocks, poses, shape: Shape::zeroed() });
+        slots[slot as usize] =
+            Some(OwnPose { blocks, poses, record: Vec::new(), shape: Shape::zeroed() });
         self.shapes[key].posed.insert(slot);
         self.refresh_own_shape(slot, key);
         Ok(())

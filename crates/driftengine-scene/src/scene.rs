@@ -104,6 +104,7 @@ impl Scene {
     }
 
     /// A number that rises with every edit, and when something that was loading can be drawn.
+    /// Setting the same transform, pose, light or wind again is no edit.
     pub fn version(&self) -> u64 {
         self.version
     }
@@ -154,9 +155,11 @@ impl Scene {
     ) -> Result<(), SceneError> {
         // `ok_or` would make and drop an error on each of a frame's many calls.
         let Some(placed) = Instance::new(&transform, 0) else { return Err(SceneError::Transform) };
-        let slot = self.edit(instance)?;
-        self.table.set_place(slot, placed);
-        self.invalidate_extent(slot);
+        self.shape_of(instance)?;
+        if self.table.set_place(instance.0.index, placed) {
+            self.invalidate_extent(instance.0.index);
+            self.version += 1;
+        }
         Ok(())
     }
 

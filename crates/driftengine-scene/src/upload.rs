@@ -20,6 +20,8 @@ pub struct Uploaded {
     pub geometry: u64,
     /// Images and mips.
     pub texels: u64,
+    /// Poses, shapes, materials, wind and rewritten vertices, which no budget holds back.
+    pub records: u64,
 }
 
 /// A copy of a scene. Its writes take effect in the order that they are made.
@@ -35,13 +37,13 @@ pub(crate) trait Mirror {
 }
 
 impl Scene {
-    /// Sets the most bytes of geometry and texels that a frame uploads, which is raised to
+    /// Sets the most bytes of geometry and texels that one `render` call uploads, which is raised to
     /// [`LEAST_UPLOAD_BUDGET`]. Instances, materials and lights are never held back.
     pub fn set_upload_budget(&mut self, bytes: u64) {
         self.upload_budget = bytes.max(LEAST_UPLOAD_BUDGET);
     }
 
-    /// The most bytes of geometry and texels that a frame uploads.
+    /// The most bytes of geometry and texels that one `render` call uploads.
     pub fn upload_budget(&self) -> u64 {
         self.upload_budget
     }
@@ -64,9 +66,13 @@ impl Scene {
         let waiting_texels = self.atlas.unwritten_bytes();
         let share = self.upload_budget - waiting_texels.min(self.upload_budget / 2);
         let mut unspent = share;
+        let mut pool_bytes = 0;
         if self.pool.is_streaming() {
-            self.patch_pool(mirror)?;
-            let write = |address, blocks: &[Block]| mirror.write_pool(address, blocks);
+            pool_bytes += self.patch_pool(mirror)?;
+            let write = |address, blocks: &[Block]| {
+                pool_bytes += size_of_val(blocks) as u64;
+                mirror.write_pool(address, blocks);
+            };
             for (index, mesh) in self.pool.stream(&mut unspent, write) {
                 self.mesh_arrived(index, mesh);
             }
@@ -74,19 +80,20 @@ impl Scene {
         let geometry = share - unspent;
         mirror.write_texels(&mut self.atlas, self.upload_budget - geometry)?;
         self.reveal_materials();
-        self.patch_pool(mirror)?;
+        pool_bytes += self.patch_pool(mirror)?;
 
         mirror.patch_instances(&self.table)?;
         let each = size_of::<u32>() + size_of::<Instance>() + size_of::<InstanceLook>();
         let instances = (self.table.changed.len() * each) as u64;
         self.table.settle();
         let texels = waiting_texels - self.atlas.unwritten_bytes();
-        self.last_upload = Uploaded { instances, geometry, texels };
+        self.last_upload = Uploaded { instances, geometry, texels, records: pool_bytes - geometry };
         Ok(())
     }
 
-    fn patch_pool<M: Mirror>(&mut self, mirror: &mut M) -> Result<(), M::Error> {
+    /// Returns the bytes of the blocks.
+    fn patch_pool<M: Mirror>(&mut self, mirror: &mut M) -> Result<u64, M::Error> {
         let (places, blocks) = self.pool.flush();
-        mirror.patch_pool(places, blocks)
+        mirror.patch_pool(places, blocks).map(|()| size_of_val(blocks) as u64)
     }
 }

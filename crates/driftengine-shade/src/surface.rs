@@ -4,7 +4,11 @@ use std::ops::{Add, Mul};
 
 use driftengine_cluster::{
     ClusterRef,
-    layout::{Cluster, GROUP_BLOCKS, Group, NO_GROUP},
+    layout::{
+        Cluster, FLAT_NORMALS, GROUP_BLOCKS, Group, NO_GROUP, NORMAL_GIVEN, PoseHeader,
+        TURNS_NORMALS,
+    },
+    posed_direction,
 };
 use driftengine_cull::instance::{MATERIAL_ADDRESS, Placed, Shape, TWO_SIDED};
 use driftengine_material::{MaterialSurface, SurfacePoint};
@@ -48,7 +52,42 @@ fn bulge(local: [Vec3; 3], normals: [Vec3; 3], weights: Vec3, face: Vec3) -> f32
     }
 }
 
+/// A normal keeps its angle to the face, and leans the same way among the edges.
+fn turned_normal(normal: Vec3, rest: [Vec3; 2], posed: [Vec3; 2], face: Vec3) -> Vec3 {
+    let rest_face = posed_direction(rest[0].cross(rest[1]), normal);
+    let lean = rest_face.cross(normal);
+    let along = posed[0] * lean.dot(rest[1]) - posed[1] * lean.dot(rest[0]);
+    face * normal.dot(rest_face) + posed_direction(along, Vec3::ZERO) * lean.length()
+}
+
 impl Shader<'_> {
+    /// The `normals` of a triangle with [`TURNS_NORMALS`], whose posed `edges` span `face`.
+    fn turned_normals(
+        &self,
+        cluster: &ClusterRef<'_>,
+        corners: [u32; 3],
+        pose: u32,
+        normals: [Vec3; 3],
+        edges: [Vec3; 2],
+        face: Vec3,
+    ) -> [Vec3; 3] {
+        let header: PoseHeader = self.scene.data().load(pose);
+        let first = cluster.position(corners[0]);
+        let rest = [1, 2].map(|corner| cluster.position(corners[corner]) - first);
+        let is_given =
+            |row: u32| self.scene.pool[(header.tables + row) as usize][3] & NORMAL_GIVEN != 0;
+        std::array::from_fn(|corner| {
+            let vertex = corners[corner];
+            if header.is_dynamic != 0 && cluster.row(vertex).is_some_and(is_given) {
+                normals[corner]
+            } else if cluster.header.format & FLAT_NORMALS != 0 {
+                face
+            } else {
+                turned_normal(cluster.normal(vertex), rest, edges, face)
+            }
+        })
+    }
+
     /// How far a cluster may be from the source surface, in mesh units.
     pub(crate) fn own_error(&self, placed: &Placed, header: &Cluster) -> f32 {
         if header.finer_group == NO_GROUP {
@@ -67,7 +106,7 @@ impl Shader<'_> {
         let corners = cluster.triangle(seen.triangle());
         let stance = scene.data().present_stance(label.owner - 1);
         let vertices = corners.map(|corner| stance.vertex(&cluster, corner));
-        let (local, normals) = (vertices.map(|at| at.position), vertices.map(|at| at.normal));
+        let (local, mut normals) = (vertices.map(|at| at.position), vertices.map(|at| at.normal));
         // Patterns follow the rest pose, so that they stay on a surface that deforms.
         let rest = corners.map(|corner| cluster.position(corner));
         let points = triangle_points(&placed, &stance, &cluster, corners);
@@ -79,6 +118,11 @@ impl Shader<'_> {
         // Changes come from edges, since the corners themselves may be large and nearly equal.
         let edges = local.map(|corner| corner - local[0]);
         let local_face = edges[1].cross(edges[2]).normalize_or(normals[0]);
+        if cluster.header.format & TURNS_NORMALS != 0 {
+            let Shape { pose, .. } = scene.data().load(placed.shape);
+            let edges = [edges[1], edges[2]];
+            normals = self.turned_normals(&cluster, corners, pose, normals, edges, local_face);
+        }
         let face = (cofactors * local_face).normalize_or(to_eye);
         let material = scene.data().material(&placed, &cluster.header);
 

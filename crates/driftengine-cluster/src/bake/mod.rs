@@ -15,6 +15,7 @@ mod source;
 mod sphere;
 mod split;
 mod tables;
+mod turning;
 mod weld;
 
 use std::sync::Arc;
@@ -60,14 +61,15 @@ impl ClusterMesh {
         let slots = patches.iter().map(|patch| u32::from(patch.slot) + 1).max();
 
         #[cfg(feature = "bake")]
-        let groups = if mesh.dynamic {
+        let mut groups = if mesh.dynamic {
             encode::roots(&patches, grid)
         } else {
             lod::build(patches, grid, mesh.positions.len(), motion.as_ref())
         };
         #[cfg(not(feature = "bake"))]
-        let groups = encode::roots(&patches, grid);
+        let mut groups = encode::roots(&patches, grid);
 
+        turning::flag(mesh, &mut groups);
         let baked = pages::lay_out(groups);
         Ok(Self {
             deformation: motion.map(|motion| Arc::unwrap_or_clone(motion).finish(&baked)),

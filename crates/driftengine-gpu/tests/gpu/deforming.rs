@@ -2,10 +2,10 @@
 
 use driftengine_gpu::{
     Camera, Settings, Show, Tier, Viewport,
-    model::{Material, Mesh, Model, shapes},
+    model::{Material, Mesh, Model, MorphTarget, shapes},
 };
 use driftengine_testkit::deforming::{Kind, STRIDE};
-use glam::{DAffine3, DVec3, Mat2, Vec2, Vec3, Vec4, dvec3, vec2};
+use glam::{DAffine3, DVec3, Mat2, Quat, Vec2, Vec3, Vec4, dvec3, vec2};
 
 use crate::{
     cast::{Caster, ROUNDING_PIXELS},
@@ -125,6 +125,36 @@ fn an_animated_model_has_the_normals_of_its_posed_mesh() {
         // Each is rounded to its own grid, which moves a few pixels across a silhouette.
         let (wrong, covered) = (found.differences(&expected, 0.02), expected.covered());
         assert!(covered > 500 && wrong * 100 < covered, "{time:?}: {wrong} of {covered}");
+    }
+}
+
+#[test]
+fn normals_that_nothing_turns_follow_their_triangles() {
+    let camera = looking(DVec3::Z * 3.0, DVec3::ZERO);
+    let turn = Quat::from_axis_angle(Vec3::new(1.0, 2.0, 3.0).normalize(), 2.5);
+    for (flat_shaded, dynamic) in [(true, false), (false, false), (true, true), (false, true)] {
+        let rest = Mesh { normals: None, flat_shaded, ..shapes::sphere(2) };
+        // Only a flat normal is known exactly under a stretch.
+        let stretch = Vec3::ONE.with_y(if flat_shaded { 0.6 } else { 1.0 });
+        let positions: Vec<_> = rest.positions.iter().map(|&at| turn * at * stretch).collect();
+        let deltas = positions.iter().zip(&rest.positions).map(|(to, from)| to - from).collect();
+        let target = (!dynamic).then_some(MorphTarget { positions: deltas, normals: None });
+        let mesh = Mesh { dynamic, morph_targets: Vec::from_iter(target), ..rest.clone() };
+        let mut stage = Stage::dark(Tier::Native);
+        let added = stage.add(&one(mesh, Material::default(), HOME));
+        let scene = stage.renderer.scene_mut();
+        if dynamic {
+            scene.set_vertices(added.meshes[0], &positions, None).unwrap();
+        } else {
+            scene.set_pose(added.instances[0], &[], &[1.0]).unwrap();
+        }
+        let rigid = one(Mesh { positions, ..rest }, Material::default(), HOME);
+        let [found, expected] = [&mut stage, &mut Stage::with(&rigid)]
+            .map(|stage| stage.still(showing(Show::Normal, 0.0), &camera, SIZE));
+        // Each is rounded to its own grid, which moves a few pixels across an edge.
+        let (wrong, covered) = (found.differences(&expected, 0.02), expected.covered());
+        let what = format!("flat {flat_shaded}, dynamic {dynamic}: {wrong} of {covered}");
+        assert!(covered > 500 && wrong * 100 < covered, "{what}");
     }
 }
 

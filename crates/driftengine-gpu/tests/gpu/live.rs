@@ -7,10 +7,11 @@ use std::{
 
 use driftengine_gpu::{
     Camera, ClusterMesh, ImageId, InstanceId, MaterialId, MeshId, Scene, SceneError, Settings,
-    Show, Tier, Viewport,
+    Show, Tier, Viewport, Wind,
     model::{Alpha, Image, Material, Mesh, Texture, shapes},
     wgpu,
 };
+use driftengine_testkit::deforming::Kind;
 use fastrand::Rng;
 use glam::{DAffine3, DVec3, UVec2, Vec3, Vec4, uvec2};
 
@@ -20,9 +21,22 @@ const SIZE: UVec2 = uvec2(48, 32);
 const SMALL_BUDGET: u64 = 64 << 10;
 /// The index in [`MESHES`] of one that takes several frames under [`SMALL_BUDGET`].
 const LARGE: usize = 3;
+/// The index from which [`MESHES`] has one of each [`Kind`].
+const DEFORMING: usize = 4;
 
-static MESHES: LazyLock<[(Mesh, Arc<ClusterMesh>); 4]> = LazyLock::new(|| {
-    [card(), shapes::cuboid(Vec3::ONE), shapes::sphere(2), knot()].map(|mesh| {
+static MESHES: LazyLock<[(Mesh, Arc<ClusterMesh>); 8]> = LazyLock::new(|| {
+    let [skinned, morphed, dynamic, swaying] = Kind::ALL.map(Kind::mesh);
+    [
+        card(),
+        shapes::cuboid(Vec3::ONE),
+        shapes::sphere(2),
+        knot(),
+        skinned,
+        morphed,
+        dynamic,
+        swaying,
+    ]
+    .map(|mesh| {
         let baked = Arc::new(ClusterMesh::bake(&mesh).unwrap());
         (mesh, baked)
     })
@@ -193,6 +207,8 @@ struct Thing {
     transform: DAffine3,
     tint: Vec4,
     visible: bool,
+    /// The amount that it was posed by, since it got its mesh.
+    pose: Option<f32>,
 }
 
 /// What a scene should hold.
@@ -200,7 +216,10 @@ struct World {
     images: Vec<Image>,
     materials: Vec<Material>,
     meshes: Vec<usize>,
+    /// For each mesh, the amount that its vertices were rewritten by.
+    rewritten: [Option<f32>; KINDS],
     things: Vec<Thing>,
+    wind: Wind,
 }
 
 /// The handles of a [`World`]'s parts.
@@ -212,7 +231,7 @@ struct Handles {
 }
 
 /// The number of images, of materials and of meshes in a [`World`].
-const KINDS: usize = 3;
+const KINDS: usize = 5;
 
 fn any_image(rng: &mut Rng) -> Image {
     let ([width, height], [red, blue]) =
@@ -234,7 +253,7 @@ fn any_material(rng: &mut Rng) -> Material {
 fn any_thing(rng: &mut Rng) -> Thing {
     let [mesh, material] = [0; 2].map(|_| rng.usize(..KINDS));
     let tint = Vec4::new(1.0, rng.f32(), rng.f32(), 1.0);
-    Thing { mesh, material, transform: anywhere(rng), tint, visible: rng.u8(..4) > 0 }
+    Thing { mesh, material, transform: anywhere(rng), tint, visible: rng.u8(..4) > 0, pose: None }
 }
 
 impl World {
@@ -242,7 +261,9 @@ impl World {
         Self {
             images: (0..KINDS).map(|_| any_image(rng)).collect(),
             materials: (0..KINDS).map(|_| any_material(rng)).collect(),
-            meshes: (0..KINDS).collect(),
+            meshes: [1].into_iter().chain(DEFORMING..MESHES.len()).collect(),
+            rewritten: [None; KINDS],
+            wind: Wind::default(),
             things: (0..12).map(|_| any_thing(rng)).collect(),
         }
     }
@@ -255,7 +276,29 @@ impl World {
         let meshes = self.meshes.iter().map(|&at| scene.add_mesh(MESHES[at].1.clone()).unwrap());
         let mut ids = Handles { images, materials, meshes: meshes.collect(), things: Vec::new() };
         ids.things = self.things.iter().map(|thing| ids.add(scene, thing)).collect();
+        for (thing, &id) in self.things.iter().zip(&ids.things) {
+            self.pose(scene, thing, id).unwrap();
+        }
+        (0..KINDS).for_each(|mesh| self.rewrite(scene, mesh, &ids).unwrap());
+        scene.set_wind(self.wind).unwrap();
         ids
+    }
+
+    fn deformation(&self, mesh: usize) -> Option<Kind> {
+        self.meshes[mesh].checked_sub(DEFORMING).map(|index| Kind::ALL[index])
+    }
+
+    fn pose(&self, scene: &mut Scene, thing: &Thing, id: InstanceId) -> Result<(), SceneError> {
+        self.deformation(thing.mesh).zip(thing.pose).map_or(Ok(()), |(kind, amount)| {
+            let (joints, weights) = kind.pose(amount);
+            scene.set_pose(id, &joints, &weights)
+        })
+    }
+
+    fn rewrite(&self, scene: &mut Scene, mesh: usize, ids: &Handles) -> Result<(), SceneError> {
+        self.rewritten[mesh].map_or(Ok(()), |amount| {
+            scene.set_vertices(ids.meshes[mesh], &Kind::Dynamic.posed(amount).positions, None)
+        })
     }
 
     /// Makes one random edit both to itself and to `scene`.
@@ -268,7 +311,7 @@ impl World {
         let (kind, which, new) =
             (rng.usize(..KINDS), rng.usize(..self.things.len()), any_thing(rng));
         let (thing, id) = (&mut self.things[which], ids.things[which]);
-        match rng.u8(..9) {
+        match rng.u8(..14) {
             0 => {
                 self.images[kind] = any_image(rng);
                 scene.set_image(ids.images[kind], self.images[kind].clone())
@@ -280,17 +323,20 @@ impl World {
             }
             2 => {
                 self.meshes[kind] = rng.usize(..MESHES.len());
+                self.rewritten[kind] = None;
                 let (source, baked) = MESHES[self.meshes[kind]].clone();
                 let mesh =
                     if rng.bool() { scene.add_mesh(baked) } else { scene.add_mesh_later(source) }?;
                 for (thing, &id) in
-                    self.things.iter().zip(&ids.things).filter(|of| of.0.mesh == kind)
+                    self.things.iter_mut().zip(&ids.things).filter(|of| of.0.mesh == kind)
                 {
+                    thing.pose = None;
                     scene.set_mesh(id, mesh, &[ids.materials[thing.material]])?;
                 }
                 scene.remove_mesh(std::mem::replace(&mut ids.meshes[kind], mesh))
             }
             3 => {
+                thing.pose = thing.pose.filter(|_| thing.mesh == new.mesh);
                 (thing.mesh, thing.material) = (new.mesh, new.material);
                 scene.set_mesh(id, ids.meshes[new.mesh], &[ids.materials[new.material]])
             }
@@ -309,6 +355,23 @@ impl World {
             7 => {
                 thing.visible = new.visible;
                 scene.set_visible(id, new.visible)
+            }
+            8..11 => {
+                thing.pose = Some(0.1 + rng.f32());
+                scene.wait_for_baking();
+                self.pose(scene, &self.things[which], id)
+            }
+            11 => {
+                scene.wait_for_baking();
+                (0..KINDS).try_for_each(|mesh| {
+                    let is_dynamic = self.deformation(mesh) == Some(Kind::Dynamic);
+                    self.rewritten[mesh] = is_dynamic.then(|| rng.f32());
+                    self.rewrite(scene, mesh, ids)
+                })
+            }
+            12 => {
+                self.wind = Wind { strength: rng.f32(), time: rng.f64(), ..Wind::default() };
+                scene.set_wind(self.wind)
             }
             _ => {
                 scene.remove_instance(id)?;
@@ -338,7 +401,7 @@ fn an_edited_scene_looks_like_a_fresh_one() {
         stage.renderer.scene_mut().set_upload_budget(SMALL_BUDGET);
         let mut viewport = Viewport::new(showing(Show::Shaded, 0.0));
         for round in 0..3 {
-            for _ in 0..30 {
+            for _ in 0..45 {
                 world.edit(&mut rng, stage.renderer.scene_mut(), &mut ids).unwrap();
                 if rng.u8(..8) == 0 {
                     stage.frame(&mut viewport, &camera(), SIZE);

@@ -2,8 +2,8 @@
 
 use driftengine_cluster::{ClusterRef, layout::Group};
 use driftengine_cull::instance::{MATERIAL_ADDRESS, SHAPE_BLOCKS};
-use driftengine_model::{Material, shapes};
-use driftengine_scene::{CpuScene, PoseError, Scene, SceneError, Wind};
+use driftengine_model::{Light, LightKind, Material, shapes};
+use driftengine_scene::{CpuScene, PoseError, Scene, SceneError, Uploaded, Wind};
 use driftengine_testkit::deforming::{Kind, STRIDE};
 use glam::{Affine3A, Vec3};
 
@@ -137,4 +137,52 @@ fn what_does_not_suit_a_mesh_is_refused() {
         assert!(matches!(scene.set_wind(wind), Err(SceneError::Wind)), "{wind:?}");
     }
     assert_eq!((scene.version(), scene.geometry_bytes()), before);
+}
+
+#[test]
+fn a_mesh_can_be_deformed_once_its_baking_is_waited_for() {
+    let Cubes { mut scene, material, .. } = Cubes::new(LIMIT, 0);
+    let [skinned, dynamic] =
+        [Kind::Skinned, Kind::Dynamic].map(|kind| scene.add_mesh_later(kind.mesh()).unwrap());
+    let instance = scene.add_instance(skinned, &[material], at(0)).unwrap();
+    scene.wait_for_baking();
+    scene.set_pose(instance, &Kind::Skinned.pose(12.0).0, &[]).unwrap();
+    scene.set_vertices(dynamic, &Kind::Dynamic.posed(1.0).positions, None).unwrap();
+    assert!(scene.bounds().unwrap().max.x > f64::from(12.0 * STRIDE));
+}
+
+#[test]
+fn a_paused_animation_changes_nothing() {
+    for kind in [Kind::Skinned, Kind::Morphed, Kind::Swaying] {
+        let (mut scene, light) = (Scene::new(LIMIT), Light::new(LightKind::Point, 1.0));
+        let added = kind.add(&mut scene, Material::default(), &[at(0)]);
+        let lamp = scene.add_light(&light, at(0)).unwrap();
+        let mut arrays = arrays(&mut scene);
+        for (time, changes) in [(1.0, true), (1.0, false), (0.0, true), (0.0, false)] {
+            let before = scene.version();
+            kind.deform(&mut scene, &added, time);
+            assert_eq!(scene.version() > before, changes, "{kind:?}");
+            scene.set_transform(added.instances[0], at(time)).unwrap();
+            scene.set_light(lamp, &light, at(time)).unwrap();
+            arrays.sync(&mut scene);
+            assert_eq!(scene.version() > before, changes, "{kind:?}");
+            assert_eq!(scene.last_upload() != Uploaded::default(), changes, "{kind:?}");
+        }
+    }
+}
+
+#[test]
+fn an_upload_counts_poses_shapes_and_vertices() {
+    // A pose has a header, and three blocks for a joint. A shared shape has one of materials.
+    let vertices = Kind::Dynamic.mesh().positions.len() as u32;
+    for (kind, blocks) in [(Kind::Skinned, 1 + 2 * 3), (Kind::Dynamic, vertices + 1)] {
+        let mut scene = Scene::new(LIMIT);
+        let added = kind.add(&mut scene, Material::default(), &[at(0)]);
+        kind.deform(&mut scene, &added, 1.0);
+        let mut arrays = arrays(&mut scene);
+        kind.deform(&mut scene, &added, 2.0);
+        arrays.sync(&mut scene);
+        let records = 16 * u64::from(blocks + SHAPE_BLOCKS);
+        assert_eq!(scene.last_upload(), Uploaded { records, ..Uploaded::default() }, "{kind:?}");
+    }
 }

@@ -104,8 +104,8 @@ fn a_baked_mesh_that_does_not_fit_fails_through_its_handle() {
     let instance = scene.add_instance(mesh, &[material], at(5)).unwrap();
     assert_ne!(scene.bounds(), start.0);
     scene.wait_for_baking();
-    assert_eq!(groups(&arrays(&mut scene)), [crate::mesh(CUBE).groups().len(), 0]);
     assert!(matches!(scene.is_ready(mesh), Err(SceneError::Full(_))));
+    assert_eq!(groups(&arrays(&mut scene)), [crate::mesh(CUBE).groups().len(), 0]);
     assert_eq!((scene.is_loading(), scene.bounds()), (false, start.0));
     scene.remove_instance(instance).unwrap();
     scene.remove_mesh(mesh).unwrap();

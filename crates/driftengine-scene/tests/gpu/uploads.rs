@@ -63,7 +63,7 @@ fn moving_four_of_a_hundred_thousand_uploads_under_a_kibibyte_and_allocates_noth
     }
     assert_eq!(ALLOCATIONS.get(), before);
     arrays.sync(&mut scene);
-    assert_eq!(scene.last_upload(), Uploaded { instances: 4 * 84, geometry: 0, texels: 0 });
+    assert_eq!(scene.last_upload(), Uploaded { instances: 4 * 84, ..Uploaded::default() });
 }
 
 #[test]

@@ -1,3 +1,4 @@
+use driftengine_cluster::layout::{FLAT_NORMALS, TURNS_NORMALS};
 use driftengine_shade::{
     Shading, identify::Picked, inspect::COLOR_FACTOR, layout::SHADE_TILE, lights::MAX_LIGHTS,
     motion::LONGEST_MOTION, shade::*, surface::SMOOTH_COSINE,
@@ -31,6 +32,7 @@ fn rust_and_wgsl_agree() {
     assert_constants!(SHADE[0], COLOR_FACTOR);
     assert_constants!(MOTION, LONGEST_MOTION);
     assert_constants!(SHADE[0], SHADE_TILE, MAX_LIGHTS, MOST_LAYERS, LEAST_PASSED, SMOOTH_COSINE);
+    assert_constants!(SHADE[0], TURNS_NORMALS, FLAT_NORMALS);
     let wgsl = Wgsl::from(SHADE[0]);
     for show in INSPECTIONS {
         wgsl.assert_constant(&format!("SHOW_{show:?}").to_uppercase(), show as u32);

@@ -110,10 +110,24 @@ pub fn deforming(scene: &mut Scene) -> Troupe {
     Troupe::add(scene, Material { roughness: 0.7, ..Material::default() }, &places)
 }
 
+/// A smooth and a flat ball, whose normals follow their rewritten triangles.
+fn without_normals(scene: &mut Scene) {
+    let random = &mut Rng::with_seed(6);
+    for flat_shaded in [false, true] {
+        let ball = Mesh { normals: None, flat_shaded, dynamic: true, ..shapes::sphere(2) };
+        let bent: Vec<_> = ball.positions.iter().map(|&at| at.yzx() + 0.1 * wave(at)).collect();
+        let mut model = Model::from_mesh("ball", ball, Material::default());
+        model.nodes[0].transform = scattered(random, DVec3::splat(0.7));
+        let mesh = scene.add_model(&model).unwrap().meshes[0];
+        scene.set_vertices(mesh, &bent, None).unwrap();
+    }
+}
+
 /// Adds textured, cut-out, patterned, blended, transmissive and deforming objects to [`plain`].
 pub fn rich(scene: &mut Scene) {
     plain(scene);
     deforming(scene);
+    without_normals(scene);
     let random = &mut Rng::with_seed(2);
     // Coarse and smooth, since a sampler's filter under minification is the driver's choice.
     let image = Image::from_fn(4, 4, |x, y| {
