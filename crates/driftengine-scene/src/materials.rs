@@ -167,7 +167,13 @@ impl Scene {
     /// The kinds of material that some shown instance uses.
     pub fn features(&self) -> SceneFeatures {
         let [textured, masked, blended] = self.feature_users.map(|users| users > 0);
-        SceneFeatures { textured, masked, blended, detailed: self.detailed_meshes > 0, deforming: self.deforming_meshes > 0 }
+        SceneFeatures {
+            textured,
+            masked,
+            blended,
+            detailed: self.detailed_meshes > 0,
+            deforming: self.deforming_meshes > 0,
+        }
     }
 
     /// Lets the materials whose texels have now arrived be drawn.

@@ -122,7 +122,8 @@ fn bad_triangles_get_a_warning_and_the_rest_draws() {
     let folder = Folder::new();
     folder.write(
         "spoilt.obj",
-        files::obj(&files::cube()) + "v nan 0 0\nv 1e38 0 0\nv 1e6 0 0\nf 1 2 9\nf 1 2 10\nf 1 11 11\n",
+        files::obj(&files::cube())
+            + "v nan 0 0\nv 1e38 0 0\nv 1e6 0 0\nf 1 2 9\nf 1 2 10\nf 1 11 11\n",
     );
     let output = folder.run("render spoilt.obj --show depth -o spoilt.exr");
     let warning = String::from_utf8_lossy(&output.stderr);
