@@ -69,7 +69,7 @@ fn what_cannot_be_drawn_or_saved_gets_one_line() {
     for (options, parts) in [
         ("cube.obj -o out.png --env absent.exr", ["absent.exr", "os error 2"]),
         ("cube.obj -o out.png --env words.hdr", ["words.hdr", "Radiance"]),
-        ("cube.obj -o out.png --env short.hdr", ["short.hdr", "fill"]),
+        ("cube.obj -o out.png --env short.hdr", ["short.hdr", "cut short"]),
         ("pair.gltf -o out.png --camera 2", ["pair.gltf", "no camera 2"]),
         ("cube.obj -o out.png --eye 1,2,3 --target 1,2,3", ["cube.obj", "--eye"]),
         ("cube.obj -o out.png --eye 1e30,0,0", ["cube.obj", "too far"]),
