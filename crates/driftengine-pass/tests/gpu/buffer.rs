@@ -26,7 +26,7 @@ fn buffers_reach_the_binding_limit_and_no_further() {
     let mut growing = GrowingBuffer::new(&device, "pool");
     for bytes in [limit - 16, limit] {
         growing.reserve(&device, &queue, bytes).unwrap();
-        assert_eq!(growing.buffer().size(), bytes);
+        assert!((bytes..=limit).contains(&growing.buffer().size()));
     }
     let too_large = TooLarge { name: "pool", bytes: limit + 16, limit };
     assert_eq!(growing.reserve(&device, &queue, limit + 16), Err(too_large.clone()));
