@@ -285,7 +285,7 @@ impl Pool {
             let Ok(range) = range else {
                 ranges.into_iter().for_each(|range| self.remove(range));
                 return Err(PoolFull {
-                    wanted: lengths.sum::<usize>() as u64 * BLOCK_BYTES,
+                    wanted: (lengths.sum::<usize>() as u64).saturating_mul(BLOCK_BYTES),
                     used: self.used_bytes(),
                     limit: u64::from(self.allocator.initial_range().end) * BLOCK_BYTES,
                 });

@@ -4,7 +4,7 @@ use driftengine_cluster::layout::Block;
 use driftengine_cull::instance::Instance;
 use driftengine_material::Atlas;
 
-use crate::{Scene, instances::InstanceTable, records::InstanceLook};
+use crate::{Scene, SceneError, instances::InstanceTable, records::InstanceLook};
 
 /// The bytes of geometry and texels in an upload, until [`Scene::set_upload_budget`] is called.
 pub const DEFAULT_UPLOAD_BUDGET: u64 = 8 << 20;
@@ -46,6 +46,15 @@ impl Scene {
     /// The most bytes of geometry and texels that one `render` call uploads.
     pub fn upload_budget(&self) -> u64 {
         self.upload_budget
+    }
+
+    /// Has the next upload make room for `bytes` more of geometry, so that no frame stalls to grow
+    /// the buffer when that geometry is added. A scan takes about 12 bytes a triangle.
+    pub fn reserve_geometry(&mut self, bytes: u64) -> Result<(), SceneError> {
+        let blocks = bytes.div_ceil(size_of::<Block>() as u64);
+        let room = self.pool.reserve(usize::try_from(blocks).unwrap_or(usize::MAX))?;
+        self.pool.remove(room);
+        Ok(())
     }
 
     /// Whether a mesh is being baked, or geometry or texels have yet to be uploaded.

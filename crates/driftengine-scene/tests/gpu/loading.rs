@@ -111,3 +111,17 @@ fn a_baked_mesh_that_does_not_fit_fails_through_its_handle() {
     scene.remove_mesh(mesh).unwrap();
     assert_eq!(scene.geometry_bytes(), start.1);
 }
+
+#[test]
+fn reserved_room_is_made_at_once_and_then_used() {
+    let mut scene = Cubes::new(LIMIT, 1).scene;
+    let (used, large) = (scene.geometry_bytes(), mesh(PAGED));
+    scene.reserve_geometry(2 * large.bytes()).unwrap();
+    assert!(matches!(scene.reserve_geometry(u64::MAX), Err(SceneError::Full(_))));
+    assert_eq!(scene.geometry_bytes(), used);
+    let mut synced = arrays(&mut scene);
+    let length = synced.pool.len();
+    scene.add_mesh(large).unwrap();
+    synced.sync(&mut scene);
+    assert_eq!(synced.pool.len(), length);
+}
