@@ -280,7 +280,8 @@ impl Pool {
     ) -> Result<Vec<Range<u32>>, PoolFull> {
         let mut ranges = Vec::new();
         for length in lengths.clone() {
-            let length = u32::try_from(length).unwrap_or(u32::MAX);
+            // No pool holds this many, and the allocator's sums would overflow on more.
+            let length = (length as u64).min(MOST_BLOCKS) as u32;
             let range = if length == 0 { Ok(0..0) } else { self.allocator.allocate_range(length) };
             let Ok(range) = range else {
                 ranges.into_iter().for_each(|range| self.remove(range));
