@@ -89,16 +89,29 @@ fn cluster_widths(header: Cluster) -> vec3u {
     return (vec3u(header.format) >> vec3u(0u, 5u, 10u)) & vec3u(31u);
 }
 
+// The 32 bits from `shift` on of two words. A product, because a shift of 32 would wrap to none.
+fn join_words(low: u32, high: u32, shift: u32) -> u32 {
+    return (low >> shift) + high * (2u << (31u - shift));
+}
+
 // The 32 bits of a cluster's data from `bit` on.
 fn cluster_bits(cluster: ClusterRef, bit: u32) -> u32 {
     let word = cluster.word + (bit >> 5u);
-    let shift = bit & 31u;
-    // Two shifts, because one of 32 would wrap to none.
-    return (pool[word] >> shift) | ((pool[word + 1u] << 1u) << (31u - shift));
+    return join_words(pool[word], pool[word + 1u], bit & 31u);
 }
 
-fn triangle_bits(cluster: ClusterRef, triangle: u32) -> u32 {
-    return cluster_bits(cluster, triangle * 3u * CORNER_BITS) & ((1u << (3u * CORNER_BITS)) - 1u);
+// The 96 bits from `bit` on.
+fn cluster_words(cluster: ClusterRef, bit: u32) -> vec3u {
+    let word = cluster.word + (bit >> 5u);
+    let words = vec4u(pool[word], pool[word + 1u], pool[word + 2u], pool[word + 3u]);
+    return (words.xyz >> vec3u(bit & 31u)) + words.yzw * (2u << (~bit & 31u));
+}
+
+// The bits of two triangles from `first` on.
+fn two_triangles(cluster: ClusterRef, first: u32) -> vec2u {
+    let bits = 3u * CORNER_BITS;
+    let words = cluster_words(cluster, first * bits);
+    return vec2u(words.x, join_words(words.x, words.y, bits)) & vec2u((1u << bits) - 1u);
 }
 
 fn triangle_corners(bits: u32) -> vec3u {
@@ -106,7 +119,7 @@ fn triangle_corners(bits: u32) -> vec3u {
 }
 
 fn cluster_triangle(cluster: ClusterRef, triangle: u32) -> vec3u {
-    return triangle_corners(triangle_bits(cluster, triangle));
+    return triangle_corners(cluster_bits(cluster, triangle * 3u * CORNER_BITS));
 }
 
 fn position_bit(header: Cluster, vertex: u32) -> u32 {
@@ -120,12 +133,9 @@ fn normal_bit(header: Cluster, vertex: u32) -> u32 {
 
 fn cluster_position(cluster: ClusterRef, vertex: u32) -> vec3f {
     let widths = cluster_widths(cluster.header);
-    let bit = position_bit(cluster.header, vertex);
-    let bits = vec3u(
-        cluster_bits(cluster, bit),
-        cluster_bits(cluster, bit + widths.x),
-        cluster_bits(cluster, bit + widths.x + widths.y),
-    );
+    let words = cluster_words(cluster, position_bit(cluster.header, vertex));
+    let after_x = vec2u(join_words(words.x, words.y, widths.x), join_words(words.y, words.z, widths.x));
+    let bits = vec3u(words.x, after_x.x, join_words(after_x.x, after_x.y, widths.y));
     let offset = bits & ((vec3u(1u) << widths) - 1u);
     return vec3f(cluster.header.origin + vec3i(offset)) * cluster_step(cluster.header);
 }

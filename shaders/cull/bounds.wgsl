@@ -1,6 +1,6 @@
 // The frustum and occlusion tests of a box. Twin: driftengine-cull, bounds.rs.
 //
-// Whoever includes this supplies `pixels_hide`, a last try at what `pyramid_hides` does.
+// Whoever includes this supplies `depths_hide`, which answers as `pyramid_hides` does, or better.
 
 const EARLY: u32 = 0u;
 const LATE: u32 = 1u;
@@ -47,20 +47,40 @@ fn inside_high(point: vec4f) -> vec3f {
     return vec3f(vec2f(view.size) - 0.5, 1.0) * point.w - point.xyz;
 }
 
-fn footprint(screen_from_relative: mat4x4f, bounds: OrientedBox) -> Footprint {
-    let center = to_screen(screen_from_relative, bounds.center);
-    let x = screen_from_relative * vec4f(bounds.half_axes[0], 0.0);
-    let y = screen_from_relative * vec4f(bounds.half_axes[1], 0.0);
-    let z = screen_from_relative * vec4f(bounds.half_axes[2], 0.0);
+// A box on the screen, homogeneous, with how far rounding may move its contents.
+struct ScreenBox {
+    center: vec4f,
+    half_axes: mat3x4f,
+    rounding: vec4f,
+    // The same across each of the frustum's planes.
+    slack: vec3f,
+}
+
+fn on_screen(screen_from_relative: mat4x4f, bounds: OrientedBox) -> ScreenBox {
+    let linear = mat3x4f(screen_from_relative[0], screen_from_relative[1], screen_from_relative[2]);
     let rounding = view.rounding * bounds.magnitude;
     let slack = rounding.xyz + vec3f(vec2f(view.size), 1.0) * rounding.w;
+    return ScreenBox(to_screen(screen_from_relative, bounds.center), linear * bounds.half_axes, rounding, slack);
+}
 
-    let low_reach = abs(inside_low(x)) + abs(inside_low(y)) + abs(inside_low(z));
-    let high_reach = abs(inside_high(x)) + abs(inside_high(y)) + abs(inside_high(z));
-    let inside = min(inside_low(center) + low_reach, inside_high(center) + high_reach);
-    if any(inside < -slack) {
+fn is_beyond_frustum(bounds: ScreenBox) -> bool {
+    let axes = bounds.half_axes;
+    let low_reach = abs(inside_low(axes[0])) + abs(inside_low(axes[1])) + abs(inside_low(axes[2]));
+    let high_reach = abs(inside_high(axes[0])) + abs(inside_high(axes[1])) + abs(inside_high(axes[2]));
+    let inside = min(inside_low(bounds.center) + low_reach, inside_high(bounds.center) + high_reach);
+    return any(inside < -bounds.slack);
+}
+
+fn footprint(screen_from_relative: mat4x4f, bounds: OrientedBox) -> Footprint {
+    let seen = on_screen(screen_from_relative, bounds);
+    if is_beyond_frustum(seen) {
         return Footprint(vec2i(0), vec2i(-1), 0.0);
     }
+    let center = seen.center;
+    let x = seen.half_axes[0];
+    let y = seen.half_axes[1];
+    let z = seen.half_axes[2];
+    let rounding = seen.rounding;
     let last = vec2f(view.size - 1u);
     let least_w = center.w - abs(x.w) - abs(y.w) - abs(z.w) - rounding.w;
     if !(least_w > 0.0) {
@@ -72,7 +92,7 @@ fn footprint(screen_from_relative: mat4x4f, bounds: OrientedBox) -> Footprint {
     let across = abs(x.xyz - middle * x.w) + abs(y.xyz - middle * y.w) + abs(z.xyz - middle * z.w);
     let low = middle.xy - across.xy / least_w;
     let high = middle + across / least_w;
-    let margin = slack.xy / least_w + (PIXEL_MARGIN + view.sample_reach);
+    let margin = seen.slack.xy / least_w + (PIXEL_MARGIN + view.sample_reach);
     return Footprint(
         vec2i(clamp(ceil(low - margin), vec2f(0.0), last + 1.0)),
         vec2i(clamp(floor(high.xy + margin), vec2f(-1.0), last)),
@@ -97,6 +117,5 @@ fn test_box(bounds: OrientedBox, phase: u32) -> u32 {
     }
     let low = view.origin + vec2u(seen.low);
     let high = view.origin + vec2u(seen.high);
-    let hidden = pyramid_hides(low, high, seen.nearest) || pixels_hide(low, high, seen.nearest);
-    return select(VISIBLE, HIDDEN, hidden);
+    return select(VISIBLE, HIDDEN, depths_hide(low, high, seen.nearest));
 }

@@ -107,6 +107,6 @@ fn select_draws(
 }
 
 // The caller's depth is known only through the pyramid.
-fn pixels_hide(low: vec2u, high: vec2u, nearest: f32) -> bool {
-    return false;
+fn depths_hide(low: vec2u, high: vec2u, nearest: f32) -> bool {
+    return pyramid_hides(low, high, nearest);
 }

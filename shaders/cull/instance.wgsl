@@ -32,6 +32,12 @@ struct Shape {
     posed_at: u32,
 }
 
+// What a pixel's label stands for.
+struct Label {
+    instance: u32,
+    cluster: u32,
+}
+
 // An instance as the camera sees it.
 struct Placed {
     axes: mat3x3f,

@@ -1,7 +1,7 @@
-// Opens a frame and closes each phase. Twin: driftengine-cull, queue.rs.
+// Opens a frame and closes each phase. Twin: driftengine-cull, plan.rs.
 
 const BOTH_PHASES: u32 = 2u;
-const AMPLE_GROUPS: u32 = 8192u;
+const AMPLE_GROUPS: u32 = 4096u;
 
 @group(0) @binding(7) var<storage, read_write> plan: array<Batch, BATCHES>;
 
@@ -18,16 +18,8 @@ fn batch(first: vec4u, count: vec4u) -> Batch {
 
 @compute @workgroup_size(WORKGROUP)
 fn begin_frame(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) groups: vec3u) {
-    // Freeing just the labels in use costs far less than clearing the table.
-    for (var queue = DRAWS; queue < QUEUES && is_labelled(); queue++) {
-        let surfaces = max(queue + 1u, CUTOUTS) - CUTOUTS;
-        let count = plan[3u * surfaces + BOTH_PHASES].count[select(0u, queue - DRAWS, surfaces == 0u)];
-        for (var index = id.x; index < count; index += groups.x * WORKGROUP) {
-            let label = entries[queues.spans[queue].x + index].link;
-            if label != NO_LABEL {
-                atomicStore(&labels[label].owner, 0u);
-            }
-        }
+    for (var word = id.x; word < arrayLength(&claims); word += groups.x * WORKGROUP) {
+        atomicStore(&claims[word], 0u);
     }
     if id.x < QUEUES {
         atomicStore(&counters.wanted[id.x], 0u);

@@ -1,4 +1,4 @@
-// Appending to the work queues. Twin: driftengine-cull, queue.rs.
+// Appending to the work queues. Twin: driftengine-cull, select.rs.
 
 const WORKGROUP: u32 = 256u;
 const RUN_ITEMS: u32 = 16u;
@@ -20,10 +20,6 @@ const LONG_RUNS: u32 = 16u;
 const LONG_VIEW_SHIFT: u32 = 26u;
 const LONG_COUNT: u32 = (1u << LONG_VIEW_SHIFT) - 1u;
 
-const LABEL_PROBES: u32 = 32u;
-const SHARED_PROBES: u32 = 4u;
-const KEY_FACTORS: vec4u = vec4u(0x9e3779b1u, 0x85ebca6bu, 0xc2b2ae35u, 0x27d4eb2fu);
-
 struct Queues {
     // The first entry and the capacity of each.
     spans: array<vec4u, QUEUES>,
@@ -39,11 +35,6 @@ struct Counters {
     unlabelled: atomic<u32>,
 }
 
-struct Label {
-    owner: atomic<u32>,
-    cluster: u32,
-}
-
 // What one invocation appends: `entry.count` items from `entry.address` on, or nothing.
 struct Outcome {
     queue: u32,
@@ -53,7 +44,6 @@ struct Outcome {
 
 @group(0) @binding(5) var<storage, read_write> entries: array<Entry>;
 @group(0) @binding(6) var<storage, read_write> counters: Counters;
-@group(0) @binding(8) var<storage, read_write> labels: array<Label>;
 @group(0) @binding(14) var<uniform> queues: Queues;
 
 // The last one counts triangles.
@@ -83,44 +73,6 @@ fn uniform_lengths(lane: u32, first: u32, second: u32) -> vec2u {
         lengths = vec2u(queue_length(first), queue_length(second));
     }
     return workgroupUniformLoad(&lengths);
-}
-
-// Lights draw only depths, and have a table of one label.
-fn is_labelled() -> bool {
-    return queues.label_shift < 32u;
-}
-
-fn mix_bits(value: u32) -> u32 {
-    let once = (value ^ (value >> 16u)) * 0x7feb352du;
-    return (once ^ (once >> 15u)) * 0x846ca68bu;
-}
-
-// Tells a mesh's clusters apart, wherever in the pool their pages lie.
-fn cluster_key(header: Cluster) -> u32 {
-    let place = dot(vec4u(bitcast<vec3u>(header.origin.xyz), header.data), KEY_FACTORS);
-    return place + (header.cone ^ header.counts);
-}
-
-// A number for a drawn cluster. It comes from a hash and not from the queue, so the same
-// surface wins a tie in depth on every frame, and in every run.
-fn claim_label(instance: u32, cluster: u32, key: u32) -> u32 {
-    var label = mix_bits(mix_bits(instance) + key) >> queues.label_shift;
-    for (var probe = 1u; probe <= LABEL_PROBES; probe++) {
-        let before = atomicCompareExchangeWeak(&labels[label].owner, 0u, instance + 1u);
-        if before.exchanged {
-            labels[label].cluster = cluster;
-            return label;
-        }
-        // A weak exchange may fail on a free label.
-        if before.old_value == 0u {
-            continue;
-        }
-        // Any number of clusters can share a key, but no two an address.
-        let step = select(probe, 1u + mix_bits(cluster), probe == SHARED_PROBES);
-        label = (label + step) & (0xffffffffu >> queues.label_shift);
-    }
-    atomicAdd(&counters.unlabelled, 1u);
-    return NO_LABEL;
 }
 
 // A huge mesh's run is thousands of entries, which one invocation would be slow to write.

@@ -10,16 +10,20 @@ struct Phase {
 @group(0) @binding(9) var<storage, read> depths: array<f32>;
 
 // The pyramid starts at half size, which hides little of a field of things a few pixels wide.
-fn pixels_hide(low: vec2u, high: vec2u, nearest: f32) -> bool {
-    var hidden = all(high - low < vec2u(PYRAMID_SPAN));
+fn depths_hide(low: vec2u, high: vec2u, nearest: f32) -> bool {
+    if any(high - low >= vec2u(PYRAMID_SPAN)) {
+        return pyramid_hides(low, high, nearest);
+    }
     // A camera's pixel has an id before its depth.
     let ids = 1u - view.light;
     let columns = min(low.x + vec4u(0u, 1u, 2u, 3u), vec4u(high.x));
-    for (var y = low.y; hidden && y <= high.y; y++) {
-        let row = ((y * view.pitch + columns) << vec4u(ids)) + ids;
-        hidden = nearest < min(min(depths[row.x], depths[row.y]), min(depths[row.z], depths[row.w]));
+    var farthest = vec4f(1.0);
+    // Always all four rows, so that every read is in flight at once.
+    for (var y = 0u; y < PYRAMID_SPAN; y++) {
+        let row = ((min(low.y + y, high.y) * view.pitch + columns) << vec4u(ids)) + ids;
+        farthest = min(farthest, vec4f(depths[row.x], depths[row.y], depths[row.z], depths[row.w]));
     }
-    return hidden;
+    return all(vec4f(nearest) < farthest);
 }
 
 fn draw(instance: u32, placed: Placed, address: u32, header: Cluster) -> Outcome {
@@ -40,10 +44,13 @@ fn test_placed(placed: Placed, local: mat2x3f) -> u32 {
     return test_box(bounds, phase.number);
 }
 
-fn is_outside(placed: Placed, local: mat2x3f) -> bool {
-    let bounds = oriented_box(placed.axes, placed.translation, local[0], local[1]);
-    let seen = footprint(view.screen_from_relative, bounds);
-    return any(seen.low > seen.high);
+// A quick first test, of the cube round a sphere of the mesh.
+fn is_outside(placed: Placed, center: vec3f, radius: f32) -> bool {
+    let scale = placed_scale(placed);
+    let half = vec3f(padded_radius(placed, scale, center, radius) * scale);
+    let upright = mat3x3f(1.0, 0.0, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0, 1.0);
+    let cube = oriented_box(upright, placed_point(placed, center), vec3f(0.0), half);
+    return is_beyond_frustum(on_screen(view.screen_from_relative, cube));
 }
 
 fn retry(seen: u32, queue: u32, instance: u32, address: u32) -> Outcome {
@@ -60,10 +67,10 @@ fn select_instance(instance: u32) -> Outcome {
     if shape.group_count == 0u {
         return Outcome();
     }
-    var local = mat2x3f(shape.box_center, shape.half_extent);
-    if is_outside(placed, local) {
+    if phase.number == EARLY && is_outside(placed, shape.center, shape.radius) {
         return Outcome();
     }
+    var local = mat2x3f(shape.box_center, shape.half_extent);
     let run = group_run(placed, shape);
     let address = shape.groups + run.x * GROUP_BLOCKS;
     var outcome = Outcome(RUNS, Entry(instance, address, max(run.y, run.x) - run.x, 0u), 0u);
@@ -94,7 +101,7 @@ fn select_group(instance: u32, address: u32) -> Outcome {
     if !needs_detail(placed, scale, shape, group) {
         return Outcome();
     }
-    if is_outside(placed, deformed_box(shape, group.center, vec3f(group.radius))) {
+    if is_outside(placed, group.center, group.radius + shape.reach) {
         return Outcome();
     }
     return Outcome(GROUPS, Entry(instance, group.clusters, group.counts & 0xffu, address), 0u);

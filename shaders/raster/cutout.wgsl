@@ -1,7 +1,5 @@
 // A triangle's opacity decides which of its pixels are drawn. Twin: driftengine-raster, cutout.rs.
 
-const TESTS_ALPHA: bool = true;
-
 struct Stencil {
     cutout: Cutout,
     areas: mat3x3f,

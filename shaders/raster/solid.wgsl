@@ -1,7 +1,5 @@
 // Every pixel of a triangle is drawn.
 
-const TESTS_ALPHA: bool = false;
-
 fn begin_triangle(entry: u32, triangle: u32, near: vec2i) {}
 
 fn keeps(pixel: vec2i) -> bool {

@@ -15,8 +15,8 @@ fn identified(pixel: vec2u) -> Picked {
     if seen.y == 0u {
         return Picked(pixel, 0u, 0u, 0.0);
     }
-    let owner = labels[seen.x >> CORNER_BITS].x;
-    return Picked(pixel, owner, instance_looks[owner - 1u].id, bitcast<f32>(seen.y));
+    let instance = labels[seen.x >> CORNER_BITS].instance;
+    return Picked(pixel, instance + 1u, instance_looks[instance].id, bitcast<f32>(seen.y));
 }
 
 @compute @workgroup_size(SHADE_TILE, SHADE_TILE)

@@ -33,7 +33,7 @@ fn coarseness(placed: Placed, header: Cluster) -> f32 {
 
 fn inspect_surface(pixel: vec2f, seen: vec2u) -> vec3f {
     let label = labels[seen.x >> CORNER_BITS];
-    let instance = label.x - 1u;
+    let instance = label.instance;
     switch shading.show {
         case SHOW_DEPTH: {
             let point = shading.relative_from_screen * vec4f(pixel, bitcast<f32>(seen.y), 1.0);
@@ -53,13 +53,13 @@ fn inspect_surface(pixel: vec2f, seen: vec2u) -> vec3f {
         }
         // Labels are complemented: 0 would be black, and a slot would take the colour of an id.
         case SHOW_CLUSTERS: {
-            return distinct_color(~label.y);
+            return distinct_color(~label.cluster);
         }
         case SHOW_LOD: {
-            return heat_color(coarseness(place(instance), load_cluster(label.y).header));
+            return heat_color(coarseness(place(instance), load_cluster(label.cluster).header));
         }
         default: {
-            return distinct_color(~label.x);
+            return distinct_color(~instance);
         }
     }
 }

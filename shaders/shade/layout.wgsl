@@ -21,6 +21,6 @@ struct Shading {
     pixel_size: f32,
 }
 
-@group(0) @binding(8) var<storage, read> labels: array<vec2u>;
+@group(0) @binding(8) var<storage, read> labels: array<Label>;
 @group(0) @binding(9) var<storage, read> visibility: array<vec2u>;
 @group(0) @binding(12) var<uniform> shading: Shading;

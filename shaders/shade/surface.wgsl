@@ -50,10 +50,10 @@ fn turned_normals(cluster: ClusterRef, corners: vec3u, pose: u32, normals: mat3x
 
 fn surface_at(pixel: vec2f, id: u32) -> Surface {
     let label = labels[id >> CORNER_BITS];
-    let placed = place(label.x - 1u);
-    let cluster = load_cluster(label.y);
+    let placed = place(label.instance);
+    let cluster = load_cluster(label.cluster);
     let corners = cluster_triangle(cluster, id % MAX_TRIANGLES);
-    let stance = present_stance(label.x - 1u);
+    let stance = present_stance(label.instance);
     let a = stanced_vertex(cluster, corners.x, stance);
     let b = stanced_vertex(cluster, corners.y, stance);
     let c = stanced_vertex(cluster, corners.z, stance);
@@ -76,7 +76,7 @@ fn surface_at(pixel: vec2f, id: u32) -> Surface {
     var point = SurfacePoint();
     point.back = material >= TWO_SIDED && dot(face, to_eye) < 0.0;
     point.normal = direction_or(cofactors * (normals * weights[2]), face);
-    point.tint = look_tint(instance_looks[label.x - 1u]);
+    point.tint = look_tint(instance_looks[label.instance]);
     // From edges, since the corners themselves may be large and nearly equal.
     point.position_dx = placed.axes * (edges * weights[0].yz);
     point.position_dy = placed.axes * (edges * weights[1].yz);

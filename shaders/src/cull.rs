@@ -12,6 +12,7 @@ const BOUNDS: &str = wgsl!("cull/bounds");
 
 const SELECT: &str = concat!(
     wgsl!("cull/lod"),
+    wgsl!("cull/label"),
     wgsl!("cull/queue"),
     wgsl!("cull/select"),
     wgsl!("cull/plan"),

@@ -36,6 +36,7 @@ macro_rules! rasterisers {
                 files: &[
                     INDIRECT, DECODE, INSTANCE, ENTRY, LAYOUT, $($file),+,
                     wgsl!("raster/vertex"), wgsl!("raster/queue"), wgsl!("raster/small"),
+                    wgsl!("raster/clusters"),
                 ],
             },
             large: Program {

@@ -56,8 +56,11 @@ impl Occluders for Depths<'_> {
         let width = self.pyramid.header().width;
         let behind =
             |y: u32| (low.x..=high.x).all(|x| nearest < self.pixels[(y * width + x) as usize]);
-        self.pyramid.hides(low, high, nearest)
-            || ((high - low).max_element() < PYRAMID_SPAN && (low.y..=high.y).all(behind))
+        if (high - low).max_element() < PYRAMID_SPAN {
+            (low.y..=high.y).all(behind)
+        } else {
+            self.pyramid.hides(low, high, nearest)
+        }
     }
 }
 
@@ -81,6 +84,27 @@ pub struct Footprint {
     pub nearest: f32,
 }
 
+/// A box on the screen, homogeneous, with how far rounding may move its contents.
+struct ScreenBox {
+    center: Vec4,
+    half_axes: [Vec4; 3],
+    rounding: Vec4,
+    /// The same across each of the frustum's planes.
+    slack: Vec3,
+}
+
+impl ScreenBox {
+    fn is_beyond_frustum(&self, view: &View) -> bool {
+        let (size, [x, y, z]) = (view.size.as_vec2(), self.half_axes);
+        let inside_low = |point: Vec4| point.xyz() + Vec3::new(0.5, 0.5, 0.0) * point.w;
+        let inside_high = |point: Vec4| (size - 0.5).extend(1.0) * point.w - point.xyz();
+        let reach = |inside: &dyn Fn(Vec4) -> Vec3| {
+            inside(self.center) + (inside(x).abs() + inside(y).abs() + inside(z).abs())
+        };
+        reach(&inside_low).min(reach(&inside_high)).cmplt(-self.slack).any()
+    }
+}
+
 impl OrientedBox {
     /// The box about `center` of size twice `half`, under a transform.
     pub fn new(axes: Mat3, translation: Vec3, center: Vec3, half: Vec3) -> Self {
@@ -91,23 +115,29 @@ impl OrientedBox {
         }
     }
 
+    fn on_screen(&self, view: &View, screen_from_relative: &Mat4) -> ScreenBox {
+        let rounding = view.rounding * self.magnitude;
+        ScreenBox {
+            center: to_screen(screen_from_relative, self.center),
+            half_axes: [0, 1, 2]
+                .map(|axis| *screen_from_relative * self.half_axes.col(axis).extend(0.0)),
+            rounding,
+            slack: rounding.xyz() + view.size.as_vec2().extend(1.0) * rounding.w,
+        }
+    }
+
+    pub(crate) fn is_beyond_frustum(&self, view: &View) -> bool {
+        self.on_screen(view, &view.screen_from_relative).is_beyond_frustum(view)
+    }
+
     /// `None` if it covers no pixel centre.
     pub fn footprint(&self, view: &View, screen_from_relative: &Mat4) -> Option<Footprint> {
-        let size = view.size.as_vec2();
-        let center = to_screen(screen_from_relative, self.center);
-        let [x, y, z] =
-            [0, 1, 2].map(|axis| *screen_from_relative * self.half_axes.col(axis).extend(0.0));
-        let rounding = view.rounding * self.magnitude;
-        let slack = rounding.xyz() + size.extend(1.0) * rounding.w;
-
-        let inside_low = |point: Vec4| point.xyz() + Vec3::new(0.5, 0.5, 0.0) * point.w;
-        let inside_high = |point: Vec4| (size - 0.5).extend(1.0) * point.w - point.xyz();
-        let reach = |inside: &dyn Fn(Vec4) -> Vec3| {
-            inside(center) + (inside(x).abs() + inside(y).abs() + inside(z).abs())
-        };
-        if reach(&inside_low).min(reach(&inside_high)).cmplt(-slack).any() {
+        let seen = self.on_screen(view, screen_from_relative);
+        if seen.is_beyond_frustum(view) {
             return None;
         }
+        let (size, ScreenBox { center, half_axes: [x, y, z], rounding, slack }) =
+            (view.size.as_vec2(), seen);
         let least_w = center.w - x.w.abs() - y.w.abs() - z.w.abs() - rounding.w;
         if least_w <= 0.0 {
             return Some(Footprint { low: UVec2::ZERO, high: view.size - 1, nearest: 1.0 });

@@ -14,7 +14,7 @@ use crate::{
     Phase, View,
     capacity::Capacity,
     layout::{
-        BATCHES, Batch, Counters, DRAWS, Entry, GROUP_ITEMS, GROUPS, HIDDEN_CLUSTERS,
+        BATCHES, Batch, Counters, Entry, GROUP_ITEMS, GROUPS, HIDDEN_CLUSTERS,
         HIDDEN_INSTANCES, Label, Queues, RUN_ITEMS, RUNS, WORKGROUP,
     },
     view::MAX_VIEWS,
@@ -65,8 +65,10 @@ pub struct Cull {
     pub entries: wgpu::Buffer,
     /// The [`Batch`]es, as [`Surfaces::batch`](crate::layout::Surfaces::batch) numbers them.
     pub plan: wgpu::Buffer,
-    /// The table of [`Label`]s.
+    /// The table of [`Label`]s. Those that no entry names are left from earlier frames.
     pub labels: wgpu::Buffer,
+    /// A bit for each label that the frame has taken: of `n` words, bit `label / n` of word `label % n`.
+    pub claims: wgpu::Buffer,
     /// The frame's [`Counters`].
     pub counters: wgpu::Buffer,
     /// For each page number, the greatest [urgency](crate::wish::urgency) since it was last
@@ -125,6 +127,7 @@ impl CullPass {
         );
         let entries = buffer::array::<Entry>(device, "work queues", end)?;
         let labels = buffer::array::<Label>(device, "labels", capacity.labels)?;
+        let claims = buffer::array::<u32>(device, "claims", capacity.labels.div_ceil(32))?;
         let plan = buffer::array::<Batch>(device, "plan", BATCHES)?;
         let counters = buffer::array::<Counters>(device, "counters", 1)?;
         let wishes = || buffer::array::<u32>(device, "wishes", inputs.page_numbers);
@@ -143,13 +146,14 @@ impl CullPass {
                 ("counters", &counters),
                 ("plan", &plan),
                 ("labels", &labels),
+                ("claims", &claims),
             ];
             let buffers: Vec<_> =
                 buffers.into_iter().chain(["wishes"].into_iter().zip(&wishes)).collect();
             kernel.bind(&pick(&buffers, &names.concat()))
         };
         let scene: &[&str] = &[self.views, "pool", "instances"];
-        let work: &[&str] = &["queues", "counters", "entries", "labels"];
+        let work: &[&str] = &["queues", "counters", "entries", "labels", "claims"];
         let phases = [Phase::Early, Phase::Late].map(|phase| {
             [
                 bind(
@@ -162,7 +166,7 @@ impl CullPass {
                 bind(&self.end_phase, phase, &[&["phase", "queues", "counters", "plan"]]),
             ]
         });
-        let begin_frame = bind(&self.begin_frame, Phase::Early, &[work, &["plan"]]);
+        let begin_frame = bind(&self.begin_frame, Phase::Early, &[&["counters", "claims"]]);
         let wish_pages = wishes.is_some().then(|| {
             let kernel = self.wish_pages.get_or_init(|| Kernel::new(&self.shader, "wish_pages"));
             let own = ["queues", "counters", "entries", "phase", "pyramid", "depths", "wishes"];
@@ -175,6 +179,7 @@ impl CullPass {
             entries,
             plan,
             labels,
+            claims,
             counters,
             views: 0,
             queues,
@@ -205,7 +210,7 @@ impl Cull {
     pub fn record(&self, pass: &mut wgpu::ComputePass<'_>, phase: Phase) {
         let length = |queue: u32| self.queues.spans[queue as usize].y;
         if phase == Phase::Early {
-            self.begin_frame.dispatch(pass, groups(length(DRAWS)));
+            self.begin_frame.dispatch(pass, groups((self.claims.size() / 4) as u32));
         }
         let [instances, runs, clusters, end_phase] = &self.phases[phase as usize];
         match phase {

@@ -29,7 +29,7 @@ pub const GROUP_CLUSTERS: u32 = 2;
 pub const MOST_TOGETHER: u32 = 16;
 /// Enough workgroups to fill a large GPU several times. Past this, each takes more clusters, and
 /// waits for memory once for them all.
-pub const AMPLE_GROUPS: u32 = 8192;
+pub const AMPLE_GROUPS: u32 = 4096;
 /// The queue of alpha-tested clusters to draw, and for a light the blended ones too.
 pub const CUTOUTS: u32 = DRAWS + SIZE_CLASSES;
 /// The queue of blended clusters to draw.
@@ -49,6 +49,8 @@ pub const NO_LABEL: u32 = u32::MAX;
 pub const LABEL_PROBES: u32 = 32;
 /// How many of those depend on its key alone, and not on its address.
 pub const SHARED_PROBES: u32 = 4;
+/// Instances whose numbers differ only in so many low bits get labels side by side.
+pub const NEIGHBOUR_BITS: u32 = 5;
 
 /// The kinds of surface, each of which has its own rasteriser.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -89,8 +91,8 @@ pub struct Entry {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Pod, Zeroable)]
 #[repr(C)]
 pub struct Label {
-    /// The instance plus one, or 0 if the label is free.
-    pub owner: u32,
+    /// The instance.
+    pub instance: u32,
     /// The cluster's address.
     pub cluster: u32,
 }

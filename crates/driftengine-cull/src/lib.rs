@@ -49,9 +49,11 @@ pub mod draws;
 #[cfg(feature = "wgpu")]
 mod gpu;
 pub mod instance;
+pub mod label;
 pub mod layout;
 pub mod lod;
-pub mod queue;
+#[cfg(feature = "wgpu")]
+mod plan;
 pub mod select;
 pub mod stance;
 pub mod view;

@@ -1,7 +1,7 @@
 //! From instances to groups to the clusters to draw. The twin of `cull/select.wgsl`.
 
 use driftengine_cluster::layout::{CLUSTER_BLOCKS, Cluster, GROUP_BLOCKS, Group, NO_GROUP};
-use glam::Vec3;
+use glam::{Mat3, Vec3};
 
 use crate::{
     Phase, View,
@@ -105,9 +105,11 @@ impl Selector<'_> {
         )
     }
 
-    fn is_outside(&self, placed: &Placed, (center, half_extent): (Vec3, Vec3)) -> bool {
-        let bounds = OrientedBox::new(placed.axes, placed.translation, center, half_extent);
-        bounds.footprint(self.view, &self.view.screen_from_relative).is_none()
+    /// A quick first test, of the cube round a sphere of the mesh.
+    fn is_outside(&self, placed: &Placed, center: Vec3, radius: f32) -> bool {
+        let half = Vec3::splat(padded_radius(placed, center, radius) * placed.scale());
+        OrientedBox::new(Mat3::IDENTITY, placed.point(center), Vec3::ZERO, half)
+            .is_beyond_frustum(self.view)
     }
 
     fn retry(&mut self, seen: Seen, queue: u32, instance: u32, address: u32) {
@@ -125,7 +127,7 @@ impl Selector<'_> {
         if shape.group_count == 0 {
             return;
         }
-        if self.is_outside(&placed, (shape.box_center, shape.half_extent)) {
+        if self.phase == Phase::Early && self.is_outside(&placed, shape.center, shape.radius) {
             return;
         }
         let blocks = (shape.group_count * GROUP_BLOCKS) as usize;
@@ -162,8 +164,7 @@ impl Selector<'_> {
         shape.radius = padded_radius(&placed, shape.center, shape.radius);
         group.radius = padded_radius(&placed, group.center, group.radius);
         if needs_detail(view, &placed, &shape, &group)
-            && !self
-                .is_outside(&placed, shape.deformed_box(group.center, Vec3::splat(group.radius)))
+            && !self.is_outside(&placed, group.center, group.radius + shape.reach)
         {
             let count = group.cluster_count();
             self.append(GROUPS, Entry { instance, address: group.clusters, count, link: address });

@@ -30,7 +30,7 @@ fn main() {
     let address = finest.clusters;
     let mut visibility = Visibility::new(&view, Writes::Ids);
     visibility.draw_cluster(&view, &scene, Entry { instance: 0, address, count: 1, link: 0 });
-    let labels = &[Label { owner: 1, cluster: address }];
+    let labels = &[Label { instance: 0, cluster: address }];
     let shader = Shader {
         view: &view,
         shading: &Shading::new(&view, Vec2::ZERO, &Previous { view, upload: scene.upload }),

@@ -30,10 +30,10 @@ impl Shader<'_> {
             if seen.depth == 0.0 {
                 return nothing;
             }
-            let owner = self.labels[seen.label() as usize].owner;
+            let instance = self.labels[seen.label() as usize].instance;
             Picked {
-                owner,
-                id: self.scene.looks[owner as usize - 1].id,
+                owner: instance + 1,
+                id: self.scene.looks[instance as usize].id,
                 depth: seen.depth,
                 ..nothing
             }

@@ -60,15 +60,15 @@ impl Shader<'_> {
                 pick(material().base_color, srgb_from_linear(material().base_color))
             }
             Show::Id => {
-                let id = self.scene.looks[label().owner as usize - 1].id;
+                let id = self.scene.looks[label().instance as usize].id;
                 pick(Vec3::splat(id as f32), distinct_color(id))
             }
             Show::Clusters => distinct_color(!label().cluster),
             Show::Lod => {
-                let placed = self.scene.data().place(self.view, label().owner - 1);
+                let placed = self.scene.data().place(self.view, label().instance);
                 heat_color(self.coarseness(&placed, &self.scene.data().load(label().cluster)))
             }
-            Show::Instances => distinct_color(!label().owner),
+            Show::Instances => distinct_color(!label().instance),
             Show::Overdraw => pick(Vec3::splat(seen.id as f32), heat_color(seen.id as f32 / 8.0)),
         }
     }

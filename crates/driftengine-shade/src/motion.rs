@@ -41,7 +41,7 @@ impl Shader<'_> {
     pub(crate) fn then_and_now(&self, pixel: Vec2, seen: Pixel) -> Option<[Vec3; 2]> {
         let label = (seen.depth > 0.0).then(|| self.labels[seen.label() as usize])?;
         let (scene, instance, drawn) =
-            (self.scene.data(), label.owner - 1, self.shading.previous_upload);
+            (self.scene.data(), label.instance, self.shading.previous_upload);
         let placed = scene.place(self.view, instance);
         let shape: Shape = scene.load(placed.shape);
         let moved = self.scene.looks[instance as usize].moved_at > drawn;

@@ -90,10 +90,10 @@ impl Shader<'_> {
     /// The point of the triangle `seen` that is at `pixel`.
     pub fn surface_at(&self, pixel: Vec2, seen: Pixel) -> Surface {
         let (view, scene, label) = (self.view, self.scene, self.labels[seen.label() as usize]);
-        let placed = scene.data().place(view, label.owner - 1);
+        let placed = scene.data().place(view, label.instance);
         let cluster = ClusterRef::new(&scene.pool, label.cluster);
         let corners = cluster.triangle(seen.triangle());
-        let stance = scene.data().present_stance(label.owner - 1);
+        let stance = scene.data().present_stance(label.instance);
         let vertices = corners.map(|corner| stance.vertex(&cluster, corner));
         let (local, mut normals) = (vertices.map(|at| at.position), vertices.map(|at| at.normal));
         // Patterns follow the rest pose, so that they stay on a surface that deforms.
@@ -129,7 +129,7 @@ impl Shader<'_> {
             uv_dx: mixed(uv_edges, dx),
             uv_dy: mixed(uv_edges, dy),
             color: color.with_w(color.w * channels.z),
-            tint: scene.looks[label.owner as usize - 1].tint(),
+            tint: scene.looks[label.instance as usize].tint(),
             tangent: (placed.axes * tangent.xyz()).normalize_or_zero().extend(handedness),
             normal: (cofactors * mixed(normals, weights)).normalize_or(face),
             position_dx: placed.axes * mixed(edges, dx),

@@ -25,7 +25,7 @@ fn the_packed_format() {
     );
     assert_constants!(CLUSTERS, MAX_TRIANGLES, CLUSTER_BLOCKS, GROUP_BLOCKS, CORNER_BITS);
     assert_constants!(CLUSTERS, NORMAL_BITS, HAS_COLORS, NO_GROUP, PAGE_SHIFT, URGENCY_SHIFT);
-    assert_constants!(CLUSTERS, SHARED_PROBES);
+    assert_constants!(CLUSTERS, SHARED_PROBES, NEIGHBOUR_BITS);
     assert_eq!(
         [size_of::<Cluster>(), size_of::<Group>(), size_of::<Shape>(), size_of::<WindRecord>()],
         [CLUSTER_BLOCKS, GROUP_BLOCKS, SHAPE_BLOCKS, WIND_BLOCKS]
@@ -88,7 +88,7 @@ fn queues() {
     assert_layout!(
         CLUSTERS,
         Entry { instance, address, count, link },
-        Label { owner, cluster },
+        Label { instance, cluster },
         Batch { arguments, together, first, count, group_ends },
         Queues { spans, instances, label_shift },
         Counters { wanted, early_runs, early_groups, triangles, unlabelled },

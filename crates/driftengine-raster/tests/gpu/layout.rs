@@ -4,7 +4,7 @@ use driftengine_raster::{
     Writes,
     large::{hardware_draw, hardware_vertex},
     layout::*,
-    small::{GUARD_SUBPIXELS, SMALL_PIXELS},
+    small::{GUARD_SUBPIXELS, ROUNDER, SMALL_PIXELS},
 };
 use driftengine_shaders::raster::{BLENDED, CLEAR, SOLID_NARROW};
 use driftengine_testkit::{assert_constants, assert_layout};
@@ -34,6 +34,7 @@ fn rust_and_wgsl_agree() {
         },
     );
     assert_constants!(SOLID_NARROW.small, SUBPIXELS, SMALL_PIXELS, GUARD_SUBPIXELS, IDS, COUNTS);
+    assert_constants!(SOLID_NARROW.small, ROUNDER);
     assert_constants!(SOLID_NARROW.large, TILE_ROWS, TILE_ROW_BITS, LARGE_WORDS, CLUSTER_INDICES);
     assert_constants!(SOLID_NARROW.large, DEPTHS, VIEW_BITS, TILES_PER_GROUP);
     assert_constants!(BLENDED.small, FRAGMENT_HEADS, FRAGMENT_WORDS);

@@ -9,8 +9,8 @@ use driftengine_cull::{
     bounds::Depths,
     capacity::{Capacity, Lengths, SceneTotals},
     instance::Instance,
+    label::{claim_label, cluster_key},
     layout::*,
-    queue::{claim_label, cluster_key},
     select::Selection,
 };
 use driftengine_pass::{buffer, wgpu};
@@ -141,8 +141,12 @@ impl<'a> Rig<'a> {
 
     /// How many labels are not as the twin would give them, or are left from an earlier frame.
     fn label_faults(&self, late: &State) -> usize {
-        let mut labels: Vec<Label> = read(self.gpu, &self.cull.labels);
-        let taken = labels.iter().filter(|label| label.owner != 0).count();
+        let claims: Vec<u32> = read(self.gpu, &self.cull.claims);
+        let is_taken =
+            |label: usize| claims[label % claims.len()] >> (label / claims.len()) & 1 != 0;
+        let table = read::<Label>(self.gpu, &self.cull.labels).into_iter().enumerate();
+        let mut labels: Vec<_> = table.map(|(at, label)| is_taken(at).then_some(label)).collect();
+        let taken = labels.iter().flatten().count();
         if labels.len() == 1 {
             // Lights take none.
             let linked = late.draws().filter(|entry| entry.link != 0).count();
