@@ -13,3 +13,10 @@ pub(super) fn push_if<T: Copy>(list: &mut Vec<T>, item: T, wanted: bool) {
 pub(super) fn greatest(numbers: impl Iterator<Item = f32>) -> f32 {
     f32::from_bits(numbers.fold(0, |most, number| most.max(number.to_bits() as i32)) as u32)
 }
+
+/// Likewise. It is infinite if there are none.
+#[cfg(feature = "bake")]
+#[inline]
+pub(super) fn least(numbers: impl Iterator<Item = f32>) -> f32 {
+    f32::from_bits(numbers.map(f32::to_bits).fold(f32::INFINITY.to_bits(), u32::min))
+}

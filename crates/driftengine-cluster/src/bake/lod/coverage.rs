@@ -1,20 +1,22 @@
 //! Keeps the area that a whole mesh covers on screen. One pixel of error allows a two-pixel
 //! object any size at all, and a field of a million of them would show the difference.
 
-use glam::{Mat3A, Vec2, Vec3A};
+use glam::{Mat3A, Vec3A};
 
 use super::nearest::Nearest;
+use super::silhouette::Silhouette;
 use super::surface::{NONE, Surface, on_grid};
+use crate::bake::branchless::{least, push_if};
 
 const DIRECTIONS: usize = 10;
-/// A picture has this many rows of 64 bits.
-const ROWS: u8 = 48;
-/// A relative difference that is within the noise of such small pictures.
+/// A relative difference that is within the noise of a [`Silhouette`]'s small pictures.
 const CLOSE_ENOUGH: f32 = 0.015;
 /// Ten directions are few to judge a mesh's proportions by.
 const CAUTION: f32 = 0.8;
 /// The most that one step stretches a mesh.
 const MOST_STRETCH: f32 = 0.25;
+/// Keeps the work at the hub of a large fan linear.
+const MOST_OF_FAN: usize = 16;
 
 /// What a mesh covers, from each of several directions.
 pub(super) struct Coverage {
@@ -24,22 +26,25 @@ pub(super) struct Coverage {
 
 impl Coverage {
     pub fn of(surface: &Surface) -> Self {
-        let faces = surface.living_faces();
-        let corners = faces.iter().flat_map(|&face| surface.triangle(face));
-        let (min, max) =
-            corners.fold((Vec3A::MAX, Vec3A::MIN), |(min, max), at| (min.min(at), max.max(at)));
+        Self::of_silhouette(&Silhouette::new(surface), surface)
+    }
+
+    fn of_silhouette(silhouette: &Silhouette, surface: &Surface) -> Self {
+        let mut positions = silhouette.positions(surface);
+        let (min, max) = (positions.iter())
+            .fold((Vec3A::MAX, Vec3A::MIN), |(min, max), &at| (min.min(at), max.max(at)));
         let center = min.midpoint(max);
-        let triangles: Vec<_> =
-            faces.iter().map(|&face| surface.triangle(face).map(|at| at - center)).collect();
-        Self { center, areas: directions().map(|direction| covered_area(&triangles, direction)) }
+        positions.iter_mut().for_each(|position| *position -= center);
+        Self { center, areas: directions().map(|direction| silhouette.area(&positions, direction)) }
     }
 
     /// Stretches a surface with no locked points until it covers as much as `self`.
     pub fn restore(&self, surface: &mut Surface) {
         let before: Vec<Vec3A> = surface.points.iter().map(|point| point.position).collect();
-        let mut stretched = false;
+        let (silhouette, mut stretched) = (Silhouette::new(surface), false);
         for _ in 0..2 {
-            let Some(stretch) = self.stretch_from(&Self::of(surface)) else { break };
+            let now = Self::of_silhouette(&silhouette, surface);
+            let Some(stretch) = self.stretch_from(&now) else { break };
             for point in &mut surface.points {
                 point.position = on_grid(point.position + stretch * (point.position - self.center));
             }
@@ -80,73 +85,43 @@ fn directions() -> [Vec3A; DIRECTIONS] {
     vertices.map(|vertex| Vec3A::from(vertex) / 3f32.sqrt())
 }
 
-fn covered_area(triangles: &[[Vec3A; 3]], direction: Vec3A) -> f32 {
-    let (right, up) = direction.any_orthonormal_pair();
-    let flatten = |corner: Vec3A| Vec2::new(corner.dot(right), corner.dot(up));
-    let mut flat: Vec<[Vec2; 3]> = triangles.iter().map(|corners| corners.map(flatten)).collect();
-    // Lays the longest reach along the rows, so that a thin rod fills the picture too.
-    let reach =
-        flat.as_flattened().iter().max_by(|a, b| a.length_squared().total_cmp(&b.length_squared()));
-    let turn = reach.and_then(|at| Vec2::new(at.x, -at.y).try_normalize()).unwrap_or(Vec2::X);
-    flat.as_flattened_mut().iter_mut().for_each(|at| *at = turn.rotate(*at));
-    let (min, max) = (flat.as_flattened().iter())
-        .fold((Vec2::MAX, Vec2::MIN), |(min, max), &at| (min.min(at), max.max(at)));
-    let cell = (max - min).max(Vec2::ONE) / Vec2::new(63.0, f32::from(ROWS));
-
-    let mut rows = [0u64; ROWS as usize];
-    // The number of cells whose centres lie before a coordinate.
-    let cells_before = |coordinate: f32, most: u8| ((coordinate + 0.5) as u8).min(most);
-    for corners in flat {
-        let [a, b, c] = corners.map(|corner| (corner - min) / cell);
-        let (a, b) = if a.y < b.y { (a, b) } else { (b, a) };
-        let [low, middle, high] = if c.y < a.y {
-            [c, a, b]
-        } else if c.y < b.y {
-            [a, c, b]
-        } else {
-            [a, b, c]
-        };
-        // Edges flip the bits before them, so two of them leave those between.
-        let bits_before = |from: Vec2, to: Vec2| {
-            let slope = (to.x - from.x) / (to.y - from.y);
-            move |y: f32| (1u64 << cells_before(from.x + slope * (y - from.y), 63)) - 1
-        };
-        let long = bits_before(low, high);
-        for (from, to) in [(low, middle), (middle, high)] {
-            let short = bits_before(from, to);
-            for row in cells_before(from.y, ROWS)..cells_before(to.y, ROWS) {
-                let y = f32::from(row) + 0.5;
-                rows[usize::from(row)] |= short(y) ^ long(y);
-            }
-        }
-    }
-    rows.iter().map(|row| row.count_ones()).sum::<u32>() as f32 * cell.x * cell.y
-}
-
 /// Finds each witness's nearest face among those around its old one, after the points moved.
 fn measure_again(surface: &mut Surface, before: &[Vec3A]) {
     let mut strays: Vec<f32> = (surface.points.iter().zip(before))
         .map(|(point, &before)| point.stray + point.position.distance(before))
         .collect();
-    let (mut nearest, mut moves) = (Nearest::default(), Vec::new());
+    let (mut nearest, mut moves) =
+        (Nearest::default(), Vec::with_capacity(surface.witnesses.len()));
+    let (mut around, mut triangles, mut held, mut hits) = (vec![], vec![], vec![], vec![]);
+    // For each face, the last one that it was found around.
+    let mut listed_for = vec![usize::MAX; surface.faces.len()];
     for face in surface.living_faces() {
         let points = surface.faces[face].points;
-        let around = points.into_iter().flat_map(|point| surface.corners(point).take(16));
-        let mut around: Vec<usize> = around.map(|corner| corner.face()).chain([face]).collect();
-        around.sort_unstable();
-        around.dedup();
-        nearest.prepare(&around.iter().map(|&face| surface.triangle(face)).collect::<Vec<_>>());
-        for witness in surface.held_by(face) {
-            let position = surface.witnesses[witness].position;
-            let (index, squared) = nearest.to(position);
-            let (holder, triangle) = (around[index], surface.triangle(around[index]));
-            let squared =
-                surface.strained(witness, surface.faces[holder].points, triangle, squared);
+        around.clear();
+        let mut list = |other: usize| {
+            push_if(&mut around, other, std::mem::replace(&mut listed_for[other], face) != face);
+        };
+        list(face);
+        for point in points {
+            surface.corners(point).take(MOST_OF_FAN).for_each(|corner| list(corner.face()));
+        }
+        triangles.clear();
+        triangles.extend(around.iter().map(|&face| surface.triangle(face)));
+        nearest.prepare(&triangles);
+        held.clear();
+        held.extend(surface.held_by(face));
+        nearest.to_each(&held, |&witness| surface.witnesses[witness].position, &mut hits);
+        for (&witness, hit) in held.iter().zip(&hits) {
+            let (holder, triangle) = (around[hit.index as usize], triangles[hit.index as usize]);
+            let corners = surface.faces[holder].points;
+            let squared = surface.strained(witness, corners, triangle, hit.squared_distance);
             moves.push((holder, witness, squared));
-            for point in points {
-                let stray = &mut strays[point as usize];
-                *stray = stray.min(position.distance(surface.position(point)));
-            }
+        }
+        for point in points {
+            let position = surface.position(point);
+            let squares =
+                held.iter().map(|&at| surface.witnesses[at].position.distance_squared(position));
+            strays[point as usize] = strays[point as usize].min(least(squares).sqrt());
         }
     }
     surface.faces.iter_mut().for_each(|face| face.first_witness = NONE);

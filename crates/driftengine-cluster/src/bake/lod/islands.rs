@@ -6,7 +6,7 @@ use glam::{Vec3, Vec3A};
 use super::look::Look;
 use super::nearest::{Hit, Nearest};
 use super::surface::{Holding, NONE, Surface, on_grid};
-use crate::bake::branchless::push_if;
+use crate::bake::branchless::{least, push_if};
 use crate::bake::forest::Forest;
 
 /// Only pieces of this many faces or fewer are fused or resized. They are nearly convex, so what
@@ -300,8 +300,7 @@ fn place(
         let by_moving =
             surface.points[point as usize].stray + position.distance(surface.position(point));
         let sources = witnesses.iter().map(|&(witness, ..)| surface.witnesses[witness].position);
-        let squares = sources.map(|source| source.distance_squared(position).to_bits());
-        by_moving.min(f32::from_bits(squares.fold(f32::INFINITY.to_bits(), u32::min)).sqrt())
+        by_moving.min(least(sources.map(|source| source.distance_squared(position))).sqrt())
     };
     let points: Vec<_> = (points.into_iter())
         .map(|point| (point, moved(surface.position(point))))

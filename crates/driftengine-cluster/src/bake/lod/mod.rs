@@ -21,6 +21,7 @@ mod ring;
 mod samples;
 mod seams;
 mod shading;
+mod silhouette;
 mod simplify;
 mod stitch;
 mod strain;
