@@ -3,6 +3,9 @@
 use std::ops::Range;
 
 use driftengine_cluster::Malformed;
+use miniz_oxide::DataFormat;
+use miniz_oxide::deflate::core::{CompressorOxide, TDEFLFlush, compress_to_output};
+use rayon::prelude::*;
 
 use crate::wire::{Wire, record};
 use crate::{FileError, Part};
@@ -14,6 +17,8 @@ pub const VERSION: u32 = 1;
 pub(crate) const HEADER_BYTES: usize = 44;
 
 const DEFLATE_LEVEL: u8 = 6;
+/// Far more than deflate's window, so that starting afresh costs little.
+const PIECE_BYTES: usize = 1 << 19;
 
 /// Where a chunk is. Whatever points at a chunk holds its checksum, so none can stand for another.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -78,8 +83,22 @@ pub(crate) fn read_header(bytes: &[u8], length: u64) -> Result<Span, FileError> 
     }
 }
 
+/// One stream, from pieces that are deflated in parallel. A flush ends each on a whole byte.
+/// `bytes` is never empty.
 pub(crate) fn deflate(bytes: &[u8]) -> Vec<u8> {
-    miniz_oxide::deflate::compress_to_vec(bytes, DEFLATE_LEVEL)
+    let pieces = bytes.par_chunks(PIECE_BYTES);
+    let count = pieces.len();
+    let deflate = |(index, piece): (usize, &[u8])| {
+        let flush = if index + 1 < count { TDEFLFlush::Sync } else { TDEFLFlush::Finish };
+        let (mut compressor, mut deflated) = (CompressorOxide::default(), Vec::new());
+        compressor.set_format_and_level(DataFormat::Raw, DEFLATE_LEVEL);
+        compress_to_output(&mut compressor, piece, flush, |more| {
+            deflated.extend_from_slice(more);
+            true
+        });
+        deflated
+    };
+    pieces.enumerate().map(deflate).collect::<Vec<_>>().concat()
 }
 
 pub(crate) fn inflate(chunk: &[u8], most: usize) -> Result<Vec<u8>, Malformed> {
@@ -106,4 +125,20 @@ pub(crate) fn pack(record: &impl Wire) -> Vec<u8> {
 
 pub(crate) fn unpack<T: Wire>(chunk: &[u8]) -> Result<T, Malformed> {
     from_bytes(&inflate(chunk, usize::MAX)?)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn pieces_of_any_kind_make_one_stream() {
+        let mut random = fastrand::Rng::with_seed(1);
+        let bytes: Vec<u8> = (0..2 * PIECE_BYTES + 1)
+            .map(|at| if at < PIECE_BYTES { random.u8(..) } else { at as u8 })
+            .collect();
+        for length in [1, PIECE_BYTES, bytes.len()] {
+            assert!(inflate(&deflate(&bytes[..length]), length).unwrap() == bytes[..length]);
+        }
+    }
 }
