@@ -36,12 +36,13 @@ impl<T: Copy> Queue<T> {
         self.first = self.first.min(bucket);
     }
 
-    /// A little more than the least key.
+    /// A little more than the least key, or infinity if that is past the range of the buckets.
     pub fn next_key(&mut self) -> Option<f32> {
         while *self.latest.get(self.first)? == NONE {
             self.first += 1;
         }
-        Some(f32::from_bits(LEAST_KEY.to_bits() + ((self.first as u32 + 1) << SHIFT)))
+        let end = f32::from_bits(LEAST_KEY.to_bits() + ((self.first as u32 + 1) << SHIFT));
+        Some(if self.first + 1 < BUCKETS { end } else { f32::INFINITY })
     }
 
     /// Empties the bucket of the [next key](Self::next_key), and replaces `batch` with its
@@ -55,5 +56,20 @@ impl<T: Copy> Queue<T> {
             next = self.earlier[next] as usize;
         }
         batch.reverse();
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Otherwise a collapse would be tried, and put back, for ever.
+    #[test]
+    fn an_item_comes_out_under_a_key_that_is_at_least_its_own() {
+        for key in [0.0, 1.0, 1.2, 4e9, 5e9, f32::MAX] {
+            let mut queue = Queue::with_capacity(1);
+            queue.push(key, ());
+            assert!(queue.next_key().unwrap() >= key, "{key}");
+        }
     }
 }

@@ -15,7 +15,7 @@ use crate::Deformation;
 use crate::bake::motion::Motion;
 use crate::deform::block_vector;
 
-/// In steps. A collapse that cost more than the queue's greatest key would wait for ever.
+/// In steps. It keeps errors finite, and collapses in order, when deltas dwarf the mesh.
 const MOST_STRAIN: f32 = 1e9;
 
 impl Surface {
