@@ -14,6 +14,8 @@ pub const MAX_VERTICES: u32 = 128;
 pub const MAX_GROUP_CLUSTERS: u32 = 32;
 /// The most blocks in a page (128 KiB).
 pub const PAGE_BLOCKS: u32 = 8192;
+/// Every coordinate is within this many grid steps of zero, so an `f32` holds it exactly.
+pub(crate) const MAX_STEPS: i32 = 1 << 24;
 /// The blocks that a [`Cluster`] takes.
 pub const CLUSTER_BLOCKS: u32 = 3;
 /// The blocks that a [`Group`] takes.

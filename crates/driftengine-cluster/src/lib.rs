@@ -24,6 +24,8 @@
 mod assemble;
 mod attributes;
 mod bake;
+mod bits;
+mod branchless;
 mod codec;
 mod decode;
 mod deform;

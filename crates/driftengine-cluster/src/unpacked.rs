@@ -2,9 +2,10 @@
 
 use bytemuck::{Pod, Zeroable, cast};
 
+use crate::bits::BitWriter;
 use crate::layout::{
     Block, CLUSTER_BLOCKS, CORNER_BITS, Cluster, DETAIL_BITS, DETAIL_COUNT, HAS_COLORS,
-    HAS_DETAILS, HAS_FIRST_UVS, HAS_ROWS, HAS_SECOND_UVS, HAS_TANGENTS, MAX_TRIANGLES,
+    HAS_DETAILS, HAS_FIRST_UVS, HAS_ROWS, HAS_SECOND_UVS, HAS_TANGENTS, MAX_STEPS, MAX_TRIANGLES,
     MAX_VERTICES, NORMAL_BITS, RowBox, UvBox,
 };
 use crate::{ClusterRef, Malformed};
@@ -15,8 +16,6 @@ pub type Field = [u32; MAX_VERTICES as usize];
 const UV_FLAGS: [u32; 2] = [HAS_FIRST_UVS, HAS_SECOND_UVS];
 /// The flags that each put a box before the data.
 const BOXED: u32 = HAS_FIRST_UVS | HAS_SECOND_UVS | HAS_ROWS;
-/// Every vertex is within this many grid steps of zero.
-const MOST_STEPS: i64 = 1 << 24;
 
 /// All of a cluster but its triangles and vertices. Offsets, and what it lacks, are zero.
 #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
@@ -153,8 +152,8 @@ impl Unpacked {
         Malformed::unless(narrow, "a vertex's number is wider than its field")?;
         let (low, extent) = (record.origin.as_i64vec3(), record.extent.as_i64vec3());
         let placed = (0..3).all(|axis| most(&self.fields[axis]) <= extent[axis])
-            && low.min_element() >= -MOST_STEPS
-            && (low + extent).max_element() <= MOST_STEPS
+            && low.min_element() >= (-MAX_STEPS).into()
+            && (low + extent).max_element() <= MAX_STEPS.into()
             && record.step().is_normal()
             && (0.0..f32::INFINITY).contains(&record.radius);
         Malformed::unless(placed, "a cluster's bounds do not hold it")?;
@@ -171,7 +170,7 @@ impl Unpacked {
 
     /// Appends its boxes and data to `page`, and puts its record at `address` there.
     pub(crate) fn pack(&self, page: &mut Vec<Block>, address: usize) {
-        let (mut head, mut bits) = (self.head, Bits::default());
+        let (mut head, mut bits) = (self.head, BitWriter::default());
         for &corner in self.triangles.as_flattened() {
             bits.push(corner.into(), CORNER_BITS);
         }
@@ -180,8 +179,8 @@ impl Unpacked {
             match part {
                 Part::Plain => {}
                 Part::Details => bits.push(head.detail_mask, DETAIL_COUNT),
-                Part::Uvs(set) => head.uvs[set].start = bits.length,
-                Part::Rows => head.rows.start = bits.length,
+                Part::Uvs(set) => head.uvs[set].start = bits.length(),
+                Part::Rows => head.rows.start = bits.length(),
             }
             let fields;
             (fields, rest) = rest.split_at(widths.len());
@@ -197,30 +196,5 @@ impl Unpacked {
         let record = Cluster { data: (page.len() - address) as u32, ..head.record };
         page[address..][..CLUSTER_BLOCKS as usize].copy_from_slice(&cast::<_, [Block; 3]>(record));
         page.extend(bits.blocks());
-    }
-}
-
-#[derive(Default)]
-struct Bits {
-    words: Vec<u32>,
-    pending: u64,
-    length: u32,
-}
-
-impl Bits {
-    #[inline]
-    fn push(&mut self, value: u32, width: u32) {
-        self.pending |= u64::from(value) << (self.length % 32);
-        if self.length % 32 + width >= 32 {
-            self.words.push(self.pending as u32);
-            self.pending >>= 32;
-        }
-        self.length += width;
-    }
-
-    fn blocks(&mut self) -> &[Block] {
-        self.words.push(self.pending as u32);
-        self.words.resize(self.length.div_ceil(128) as usize * 4, 0);
-        self.words.as_chunks().0
     }
 }

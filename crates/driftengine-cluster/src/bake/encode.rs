@@ -3,16 +3,18 @@
 use glam::{DVec3, IVec3, Vec3A};
 use rayon::prelude::*;
 
-use super::branchless::{greatest, push_if};
 use super::extras::Extras;
-use super::grid::{Grid, MAX_STEPS};
+use super::grid::Grid;
 use super::patch::Patch;
 use super::progress::Progress;
 use super::source::Source;
 use super::sphere::Sphere;
+use crate::bits::BitWriter;
+use crate::branchless::greatest;
 use crate::codec::{COLOR_BITS, WHITE};
 use crate::layout::{
-    Block, CLUSTER_BLOCKS, CORNER_BITS, Cluster, HAS_COLORS, MAX_GROUP_CLUSTERS, NORMAL_BITS,
+    Block, CLUSTER_BLOCKS, CORNER_BITS, Cluster, HAS_COLORS, MAX_GROUP_CLUSTERS, MAX_STEPS,
+    NORMAL_BITS,
 };
 
 /// Room for the data of a plain cluster.
@@ -42,8 +44,7 @@ impl PackedGroup {
             let plain = header(patch, grid);
             let start = plain_bits(patch, plain.widths().element_sum(), plain.has_colors());
             let extras = Extras::new(&patch.columns, start);
-            bits.blocks();
-            bits.words.extend(extras.boxes().flatten());
+            bits.push_blocks(extras.boxes());
             let data = (count - index) * CLUSTER_BLOCKS + bits.blocks().len() as u32;
             let format = plain.format | extras.flags;
             let cluster = Cluster { format, data, cone: cone(patch), ..plain };
@@ -150,32 +151,5 @@ fn write_data(patch: &Patch, cluster: &Cluster, bits: &mut BitWriter) {
     patch.vertices.iter().for_each(|vertex| bits.push(vertex.normal, 2 * NORMAL_BITS));
     if cluster.has_colors() {
         patch.vertices.iter().for_each(|vertex| bits.push(vertex.color, COLOR_BITS));
-    }
-}
-
-struct BitWriter {
-    words: Vec<u32>,
-    pending: u64,
-    pending_bits: u32,
-}
-
-impl BitWriter {
-    fn with_capacity(words: usize) -> Self {
-        Self { words: Vec::with_capacity(words), pending: 0, pending_bits: 0 }
-    }
-
-    #[inline]
-    fn push(&mut self, value: u32, width: u32) {
-        let pending = self.pending | u64::from(value) << self.pending_bits;
-        let bits = self.pending_bits + width;
-        push_if(&mut self.words, pending as u32, bits >= 32);
-        (self.pending, self.pending_bits) = (pending >> (bits & 32), bits % 32);
-    }
-
-    /// Pads to a whole block, and gives all that was written.
-    fn blocks(&mut self) -> &[Block] {
-        self.push(0, (32 - self.pending_bits) % 32);
-        self.words.resize(self.words.len().next_multiple_of(4), 0);
-        self.words.as_chunks().0
     }
 }

@@ -7,9 +7,8 @@ use glam::{DVec3, IVec3, Vec3};
 use rayon::prelude::*;
 
 use super::patch::TASK;
+use crate::layout::MAX_STEPS;
 
-/// Every coordinate is within this many steps of zero, so an `f32` holds it exactly.
-pub(super) const MAX_STEPS: i32 = 1 << 24;
 /// Rounding moves a vertex by at most √3/2 steps, which must be 1/16,000 of the size or less.
 const FEWEST_STEPS_ACROSS: f64 = 13_857.0;
 const MOST_STEPS_ACROSS: f64 = (1 << 22) as f64;

@@ -1,7 +1,6 @@
 //! From a source mesh to a packed one.
 
 mod bins;
-mod branchless;
 mod column;
 mod encode;
 mod extras;

@@ -4,12 +4,12 @@ use glam::{Vec3A, Vec3Swizzles};
 use rayon::prelude::*;
 
 use super::bins::counting_sort;
-use super::branchless::push_if;
 use super::forest::Forest;
 use super::patch::{TASK, Vertex};
 use super::source::{Source, indices};
 use super::split::Uncut;
 use super::weld::Numbering;
+use crate::branchless::push_if;
 use crate::codec::encode_normal;
 
 /// Cosines of the angle between two faces: over 38° is sharp, under 10° gentle, under 0.1° flat.

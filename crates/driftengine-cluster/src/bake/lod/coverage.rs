@@ -6,7 +6,7 @@ use glam::{Mat3A, Vec3A};
 use super::nearest::Nearest;
 use super::silhouette::Silhouette;
 use super::surface::{NONE, Surface, on_grid};
-use crate::bake::branchless::{least, push_if};
+use crate::branchless::{least, push_if};
 
 const DIRECTIONS: usize = 10;
 /// A relative difference that is within the noise of a [`Silhouette`]'s small pictures.

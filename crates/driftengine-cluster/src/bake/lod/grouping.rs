@@ -7,10 +7,10 @@ use glam::IVec3;
 use rayon::prelude::*;
 
 use super::Part;
-use crate::bake::branchless::push_if;
 use crate::bake::forest::Forest;
 use crate::bake::marks::PointMarks;
 use crate::bake::patch::TASK;
+use crate::branchless::push_if;
 use crate::layout::MAX_GROUP_CLUSTERS;
 
 const MOST: usize = MAX_GROUP_CLUSTERS as usize;

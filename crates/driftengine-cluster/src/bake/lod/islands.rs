@@ -6,8 +6,9 @@ use glam::{Vec3, Vec3A};
 use super::look::Look;
 use super::nearest::{Hit, Nearest};
 use super::surface::{Holding, NONE, Surface, on_grid};
-use crate::bake::branchless::{least, push_if};
 use crate::bake::forest::Forest;
+use crate::branchless::{least, push_if};
+use crate::layout::MAX_STEPS;
 
 /// Only pieces of this many faces or fewer are fused or resized. They are nearly convex, so what
 /// they cover on screen follows their area.
@@ -90,7 +91,7 @@ impl Islands {
 
     /// The tolerance at which [`Self::thin`] is next worth calling, if any is.
     pub fn next_tolerance(&self) -> Option<f32> {
-        let widest_mesh = 4.0 * crate::bake::grid::MAX_STEPS as f32;
+        let widest_mesh = 4.0 * MAX_STEPS as f32;
         (self.islands.len() > 1 && self.next_tolerance < widest_mesh).then_some(self.next_tolerance)
     }
 
@@ -187,10 +188,10 @@ impl Islands {
 
     /// Removes specks that lie on something far larger.
     fn sink(&mut self, surface: &mut Surface, specks: &[Shape], tolerance: f32, target: usize) {
-        let is_ground = |island: &Island| island.area >= GROUND_AREA * tolerance * tolerance;
         if specks.is_empty() {
             return;
         }
+        let is_ground = |island: &Island| island.area >= GROUND_AREA * tolerance * tolerance;
         let ground = self.islands.iter().filter(|island| is_ground(island));
         let ground: Vec<usize> = (ground.flat_map(|island| island.faces.iter().copied()))
             .filter(|&face| surface.faces[face].alive)

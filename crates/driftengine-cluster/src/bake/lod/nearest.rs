@@ -3,7 +3,7 @@
 use glam::Vec3A;
 
 use super::lanes::{LANE_NUMBERS, LANES, Lanes, Triple, each, padded, row, widest};
-use crate::bake::branchless::push_if;
+use crate::branchless::push_if;
 
 /// A few triangles, prepared for many queries.
 #[derive(Default)]

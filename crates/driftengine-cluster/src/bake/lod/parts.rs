@@ -5,10 +5,10 @@ use super::layer::Layer;
 use super::samples::Cells;
 use super::shading::Fit;
 use super::surface::{NONE, Surface};
-use crate::bake::branchless::push_if;
 use crate::bake::column::{Column, Kind};
 use crate::bake::patch::{Patch, Vertex};
 use crate::bake::split::{Item, Uncut};
+use crate::branchless::push_if;
 
 /// The living faces as parts, with up to `3 * bands²` samples a face.
 pub(super) fn into_parts(surface: &Surface, fit: &Fit, bands: usize) -> Vec<Part> {

@@ -1,7 +1,7 @@
 //! A priority queue that trades exact order for constant time.
 
 use super::surface::NONE;
-use crate::bake::branchless::push_if;
+use crate::branchless::push_if;
 
 /// Eight buckets to each doubling of the key.
 const FRACTION_BITS: u32 = 3;

@@ -9,7 +9,7 @@ use super::lanes::{LANE_NUMBERS, LANES, Lanes, Triple, each, padded, widest};
 use super::nearest::{Hit, Nearest};
 use super::outline::Outline;
 use super::surface::{Corner, Face, Holding, NONE, Surface};
-use crate::bake::branchless::{greatest, push_if};
+use crate::branchless::{greatest, push_if};
 
 /// A face that turns by more than about 66° is on its way to turning over.
 const TURNED_COSINE: f32 = 0.4;

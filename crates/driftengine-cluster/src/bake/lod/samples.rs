@@ -6,7 +6,7 @@ use super::Part;
 use super::look::Look;
 use super::shading::Fit;
 use super::surface::{NONE, Surface, Witness};
-use crate::bake::branchless::push_if;
+use crate::branchless::push_if;
 
 /// An edge under this share of the mesh's size belongs to a dense mesh.
 const TINY_EDGE: f32 = 1.0 / 256.0;

@@ -5,7 +5,7 @@ use glam::{Vec3A, Vec4};
 use super::shading::Misfit;
 use super::surface::{Corner, Surface, Wedge};
 use crate::bake::bins::counting_sort;
-use crate::bake::branchless::push_if;
+use crate::branchless::push_if;
 
 /// Contrasts are distances between unit normals, so about radians.
 const LEAST_CREASE: f32 = 0.12;

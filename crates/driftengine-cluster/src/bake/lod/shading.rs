@@ -6,7 +6,7 @@ use super::lanes::{LANE_NUMBERS, LANES, Lanes, Triple, each, padded, row, widest
 use super::look::Look;
 use super::seams;
 use super::surface::{Holding, Surface};
-use crate::bake::branchless::{greatest, push_if};
+use crate::branchless::{greatest, push_if};
 
 /// Squared differences that nobody sees at any size: about 1° of normal, and one colour code.
 const UNSEEN_NORMAL: f32 = 4e-4;

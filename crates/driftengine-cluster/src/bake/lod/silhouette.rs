@@ -9,8 +9,8 @@ use std::hint::select_unpredictable;
 use glam::{Vec2, Vec3A};
 
 use super::surface::Surface;
-use crate::bake::branchless::push_if;
 use crate::bake::weld::Numbering;
+use crate::branchless::push_if;
 
 /// The size of a picture, in cells.
 const COLUMNS: u8 = 63;

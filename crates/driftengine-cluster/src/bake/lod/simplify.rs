@@ -7,7 +7,7 @@ use super::queue::Queue;
 use super::ring::{Collapse, Ring};
 use super::stitch::Stitches;
 use super::surface::Surface;
-use crate::bake::branchless::push_if;
+use crate::branchless::push_if;
 
 /// Measuring costs the square of a ring's size, so larger rings wait for their neighbours.
 const LARGE_RING: usize = 32;
@@ -33,7 +33,6 @@ pub(super) struct Goal {
 
 pub(super) fn simplify(surface: &mut Surface, goal: Goal) {
     let Goal { target, halfway, fewest, free_error, inherited, strictness } = goal;
-
     let mut islands = Islands::find(surface);
     let mut simplifier = Simplifier::new(surface, strictness);
     let (mut tolerance, mut limit) = (free_error, f32::INFINITY);

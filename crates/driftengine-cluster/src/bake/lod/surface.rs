@@ -2,19 +2,19 @@
 
 use std::sync::Arc;
 
-use glam::{Vec3, Vec3A};
+use glam::Vec3A;
 
 use super::Part;
 use super::distance::area_vector;
 use super::layer::Layer;
 use super::look::Look;
 use crate::bake::bins::counting_sort;
-use crate::bake::branchless::{greatest, push_if};
 use crate::bake::column::Kind;
 use crate::bake::motion::Motion;
 use crate::bake::weld::Numbering;
+use crate::branchless::{greatest, push_if};
 use crate::codec::WHITE;
-use crate::layout::{MAX_GROUP_CLUSTERS, MAX_TRIANGLES};
+use crate::layout::{MAX_GROUP_CLUSTERS, MAX_STEPS, MAX_TRIANGLES};
 
 /// Ends a linked list.
 pub(super) const NONE: u32 = u32::MAX;
@@ -359,6 +359,6 @@ impl Surface {
 
 #[inline]
 pub(super) fn on_grid(position: Vec3A) -> Vec3A {
-    let limit = Vec3::splat(crate::bake::grid::MAX_STEPS as f32).into();
+    let limit = Vec3A::splat(MAX_STEPS as f32);
     position.round().min(limit).max(-limit)
 }
