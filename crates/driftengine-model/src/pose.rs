@@ -28,8 +28,8 @@ pub struct PosedInstance {
     /// An index into [`Model::meshes`].
     pub mesh: usize,
     /// From the posed mesh to the world. For a skinned mesh it is not the node's transform: it
-    /// shifts with the skin's first joint, so that `joints` stay small. Vertices whose weights are
-    /// all zero shift with it.
+    /// shifts with the skin's first joint and shrinks as all joints do, so that `joints` stay near
+    /// the identity. Vertices whose weights are all zero go with it.
     pub transform: DAffine3,
     /// One for each joint of the skin, which may be more than the mesh uses. It is empty unless
     /// the node has a skin and the mesh has joints.

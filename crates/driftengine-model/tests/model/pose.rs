@@ -118,6 +118,24 @@ fn the_boxes_of_a_crowd_hold_every_vertex() {
     assert!(loose != tight && loose.union(tight) == loose);
 }
 
+/// As in quantised glTF, or a skeleton in centimetres. Joints that shrink the whole mesh would make
+/// its errors and its reach seem that many times larger than they are.
+#[test]
+fn a_scale_that_all_joints_share_goes_into_the_transform() {
+    let (mut model, units) = (shapes::character(0), 9000.0);
+    let expected = world_points(&model, 0.3);
+    let Mesh { positions, morph_targets, .. } = &mut model.meshes[0].mesh;
+    let deltas = morph_targets.iter_mut().flat_map(|target| &mut target.positions);
+    deltas.chain(positions).for_each(|position| *position *= units as f32);
+    for bind in &mut model.skins[0].inverse_binds {
+        *bind *= DAffine3::from_scale(DVec3::splat(1.0 / units));
+    }
+    for joint in &model.pose(Some((0, 0.3))).instances[0].joints {
+        assert!((0.7..1.42).contains(&joint.matrix3.x_axis.length()), "{joint}");
+    }
+    assert!(world_points(&model, 0.3).iter().zip(expected).all(|(a, b)| a.abs_diff_eq(b, 1e-5)));
+}
+
 proptest! {
     #![proptest_config(crate::seeded())]
 
