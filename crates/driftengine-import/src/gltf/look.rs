@@ -29,9 +29,8 @@ pub(super) fn read(
     context: &mut Context,
 ) -> Vec<Look> {
     let materials = &data.document.materials;
-    let wanted = used.iter().filter_map(|&index| materials.get(index)).flat_map(|material| {
-        material.textures().chain(&material.extensions.transmission.transmission_texture)
-    });
+    let wanted = (used.iter().filter_map(|&index| materials.get(index)))
+        .flat_map(|material| material.textures().chain(material.transmission_texture()));
     let textures = texture::load(data, wanted.map(|info| info.index).collect(), images, context);
     let (default, none) = (material::Material::default(), Textures::new());
     let convert = |(index, source)| {
@@ -72,9 +71,25 @@ struct Converter<'a> {
 impl Converter<'_> {
     fn material(&self, images: &mut Images, context: &mut Context) -> Material {
         let Self { source, .. } = self;
+        let (factor, texture) = source.base_color();
+        let plain = Material {
+            base_color: factor.map_or(Vec4::ONE, Vec4::from).clamp(Vec4::ZERO, Vec4::ONE),
+            base_color_texture: self.texture(texture),
+            alpha: match source.alpha_mode.as_deref() {
+                Some("MASK") => Alpha::Mask(source.alpha_cutoff.unwrap_or(0.5).min(f32::MAX)),
+                Some("BLEND") => Alpha::Blend,
+                _ => Alpha::Opaque,
+            },
+            two_sided: source.double_sided,
+            ..Material::default()
+        };
+        // The rest of an unlit material is only for readers that lack the extension.
+        if source.extensions.unlit.is_some() {
+            return Material { unlit: true, ..plain };
+        }
         let reflection = match &source.extensions.specular_glossiness {
-            Some(old) => self.specular_glossiness(old, images, context),
-            None => self.metallic_roughness(),
+            Some(old) => self.specular_glossiness(old, plain, images, context),
+            None => self.metallic_roughness(plain),
         };
         let emissive_texture = self.texture(&source.emissive_texture);
         // An emissive texture is mostly black under a white factor, so without it the factor would
@@ -91,27 +106,18 @@ impl Converter<'_> {
             occlusion_strength: unit(source.occlusion_texture.as_ref().and_then(|at| at.strength)),
             emissive: non_negative(Vec3::from(source.emissive_factor) * strength),
             emissive_texture,
-            alpha: match source.alpha_mode.as_deref() {
-                Some("MASK") => Alpha::Mask(source.alpha_cutoff.unwrap_or(0.5).min(f32::MAX)),
-                Some("BLEND") => Alpha::Blend,
-                _ => Alpha::Opaque,
-            },
-            two_sided: source.double_sided,
-            unlit: source.extensions.unlit.is_some(),
             transmission: self.transmission(images, context),
             ..reflection
         }
     }
 
-    fn metallic_roughness(&self) -> Material {
+    fn metallic_roughness(&self, plain: Material) -> Material {
         let pbr = &self.source.pbr_metallic_roughness;
         let material::Extensions { specular, refraction, .. } = &self.source.extensions;
         let metallic_roughness_texture = self.texture(&pbr.metallic_roughness_texture);
         // The factor under a texture is usually 1, which alone would make everything metal.
         let lost = pbr.metallic_roughness_texture.is_some() && metallic_roughness_texture.is_none();
         Material {
-            base_color: color(pbr.base_color_factor),
-            base_color_texture: self.texture(&pbr.base_color_texture),
             metalness: if lost { 0.0 } else { unit(pbr.metallic_factor) },
             roughness: unit(pbr.roughness_factor),
             metallic_roughness_texture,
@@ -124,7 +130,7 @@ impl Converter<'_> {
                 0.0 => MIRROR_IOR,
                 ior => ior.clamp(1.0, MIRROR_IOR),
             },
-            ..Material::default()
+            ..plain
         }
     }
 
@@ -133,16 +139,12 @@ impl Converter<'_> {
     fn specular_glossiness(
         &self,
         old: &SpecularGlossiness,
+        plain: Material,
         images: &mut Images,
         context: &mut Context,
     ) -> Material {
         let glossiness = unit(old.glossiness_factor);
         let texture = self.texture(&old.specular_glossiness_texture);
-        let plain = Material {
-            base_color: color(old.diffuse_factor),
-            base_color_texture: self.texture(&old.diffuse_texture),
-            ..Material::default()
-        };
         // The factors of a lost texture are white and glossy, which would make a mirror.
         if old.specular_glossiness_texture.is_some() && texture.is_none() {
             return plain;
@@ -164,9 +166,8 @@ impl Converter<'_> {
 
     /// A material has one transmission, so a texture counts as its mean.
     fn transmission(&self, images: &Images, context: &mut Context) -> f32 {
-        let source = &self.source.extensions.transmission;
-        let factor = unit(Some(source.transmission_factor));
-        let texture = source.transmission_texture.as_ref();
+        let factor = unit(Some(self.source.extensions.transmission.transmission_factor));
+        let texture = self.source.transmission_texture();
         let Some(&(_, image)) = texture.and_then(|info| self.textures.get(&info.index)) else {
             return factor;
         };
@@ -176,8 +177,6 @@ impl Converter<'_> {
 
     fn texture(&self, info: &Option<TextureInfo>) -> Option<Texture> {
         let info = info.as_ref()?;
-        // An unlit material has no use for the rest, even where another material has loaded them.
-        self.source.textures().find(|&shown| std::ptr::eq(shown, info))?;
         let &(sampler, image) = self.textures.get(&info.index)?;
         let uv_set = self.tex_coords.iter().position(|&set| set == Some(info.tex_coord()))?;
         Some(Texture { image, sampler, uv_set: uv_set as u8, transform: info.transform() })
@@ -191,10 +190,6 @@ fn mean_red(image: &Image) -> f32 {
 
 fn unit(factor: Option<f32>) -> f32 {
     factor.unwrap_or(1.0).clamp(0.0, 1.0)
-}
-
-fn color(factor: Option<[f32; 4]>) -> Vec4 {
-    factor.map_or(Vec4::ONE, Vec4::from).clamp(Vec4::ZERO, Vec4::ONE)
 }
 
 fn non_negative(color: Vec3) -> Vec3 {

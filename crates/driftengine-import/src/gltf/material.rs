@@ -83,23 +83,35 @@ pub(super) struct Transmission {
 }
 
 impl Material {
-    /// The textures that show, the most important first. The transmission texture is not sampled,
-    /// so it is not among them.
+    /// The factor and the texture.
+    pub fn base_color(&self) -> (Option<[f32; 4]>, &Option<TextureInfo>) {
+        let pbr = &self.pbr_metallic_roughness;
+        match &self.extensions.specular_glossiness {
+            Some(old) => (old.diffuse_factor, &old.diffuse_texture),
+            None => (pbr.base_color_factor, &pbr.base_color_texture),
+        }
+    }
+
+    /// The textures that are sampled, the most important first.
     pub fn textures(&self) -> impl Iterator<Item = &TextureInfo> {
         let Extensions { specular_glossiness, specular, unlit, .. } = &self.extensions;
-        let pbr = &self.pbr_metallic_roughness;
-        let [color, finish, strength, tint] = match specular_glossiness {
-            Some(old) => [&old.diffuse_texture, &old.specular_glossiness_texture, &None, &None],
+        let [finish, strength, tint] = match specular_glossiness {
+            Some(old) => [&old.specular_glossiness_texture, &None, &None],
             None => [
-                &pbr.base_color_texture,
-                &pbr.metallic_roughness_texture,
+                &self.pbr_metallic_roughness.metallic_roughness_texture,
                 &specular.specular_texture,
                 &specular.specular_color_texture,
             ],
         };
         let Self { normal_texture, emissive_texture, occlusion_texture, .. } = self;
-        let all =
-            [color, normal_texture, finish, emissive_texture, occlusion_texture, strength, tint];
-        all.into_iter().take(if unlit.is_some() { 1 } else { usize::MAX }).flatten()
+        let lit = [normal_texture, finish, emissive_texture, occlusion_texture, strength, tint];
+        let lit = lit.into_iter().filter(|_| unlit.is_none());
+        [self.base_color().1].into_iter().chain(lit).flatten()
+    }
+
+    /// It is read, but not sampled.
+    pub fn transmission_texture(&self) -> Option<&TextureInfo> {
+        let Extensions { transmission, unlit, .. } = &self.extensions;
+        transmission.transmission_texture.as_ref().filter(|_| unlit.is_none())
     }
 }

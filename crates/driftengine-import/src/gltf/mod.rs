@@ -47,7 +47,7 @@ pub(crate) fn read(bytes: &[u8], context: &mut Context) -> Result<Model, Cause> 
     let (nodes, kept) = scene::nodes(&data)?;
     let mut model = Model {
         nodes,
-        cameras: scene::cameras(&document)?,
+        cameras: scene::cameras(&document, context)?,
         animations: animation::read(&data, &kept, context)?,
         ..Model::default()
     };

@@ -81,9 +81,11 @@ pub(super) fn read(
             *uvs = found.map(|found| gather::<2, Vec2>(&found, &vertices).collect());
         }
     }
-    // glTF ignores the tangents of a primitive that has no normals.
+    // glTF ignores the tangents of a primitive that has no normals. A target holds no tangents,
+    // so those that one turns are left to be derived from the posed triangle.
     if look.material.normal_texture.is_some()
         && mesh.normals.is_some()
+        && !primitive.targets.iter().any(|target| target.contains_key("TANGENT"))
         && let Some(tangents) = attribute("TANGENT", 4..=4)?
     {
         mesh.tangents = Some(gather::<4, Vec4>(&tangents, &vertices).collect());

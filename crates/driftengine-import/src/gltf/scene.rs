@@ -8,6 +8,7 @@ use glam::{DAffine3, DMat4, DQuat, DVec3};
 use super::accessor::Accessor;
 use super::data::Data;
 use super::schema::{self, Attributes, Document, item};
+use crate::context::Context;
 use crate::error::{Cause, malformed};
 
 /// The file's numbers for the model's nodes, in order.
@@ -173,17 +174,19 @@ fn get<const N: usize>(accessor: &Option<Accessor>, index: usize) -> Option<[f64
     Some(accessor.as_ref()?.get(index).map(f64::from))
 }
 
-pub(super) fn cameras(document: &Document) -> Result<Vec<Camera>, Cause> {
+pub(super) fn cameras(document: &Document, context: &mut Context) -> Result<Vec<Camera>, Cause> {
     let read = |(index, camera): (usize, &schema::Camera)| {
         let projection = match (camera.perspective, camera.orthographic) {
             (Some(lens), None) => {
                 Projection::Perspective { fov_y: lens.yfov, near: lens.znear, far: lens.zfar }
             }
-            (None, Some(lens)) => Projection::Orthographic {
-                height: 2.0 * lens.ymag,
-                near: lens.znear,
-                far: lens.zfar,
-            },
+            (None, Some(lens)) => {
+                if lens.ymag < 0.0 {
+                    context.warn(format!("camera {index} has a negative ymag, and is not flipped"));
+                }
+                let height = 2.0 * lens.ymag.abs();
+                Projection::Orthographic { height, near: lens.znear, far: lens.zfar }
+            }
             _ => return Err(malformed!("camera {index} should have one projection")),
         };
         Ok(Camera { name: camera.name.clone(), projection })

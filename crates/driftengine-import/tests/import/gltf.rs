@@ -105,6 +105,16 @@ fn the_default_scene_keeps_its_tree_in_double_precision() {
 }
 
 #[test]
+fn a_camera_with_a_negative_height_is_upright_and_warns() {
+    let mut document = node_tree();
+    let upright = import("a.glb", document.glb()).model;
+    document.json["cameras"][0]["orthographic"]["ymag"] = (-2).into();
+    let imported = import("a.glb", document.glb());
+    assert_eq!(imported.model.cameras, upright.cameras);
+    assert_eq!(imported.warnings, ["camera 0 has a negative ymag, and is not flipped"]);
+}
+
+#[test]
 fn strips_and_fans_are_drawn_and_the_rest_warns_once() {
     let mut document = Document::triangle();
     let square = document.floats(&[[0., 0., 0.], [1., 0., 0.], [0., 1., 0.], [1., 1., 0.]]);

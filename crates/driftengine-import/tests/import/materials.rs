@@ -96,11 +96,24 @@ fn every_field_reaches_the_material() {
 fn an_unlit_material_keeps_only_its_colour() {
     let mut document = everything();
     document.json["materials"][0]["extensions"]["KHR_materials_unlit"] = json!({});
-    let model = load(&document).model;
-    assert!(model.materials[0].unlit);
+    let glass = &mut document.json["materials"][0]["extensions"]["KHR_materials_transmission"];
+    glass["transmissionTexture"] = json!({"index": 6});
+    let Imported { model, warnings } = load(&document);
+    let material = model.materials[0];
+    assert_eq!((material.unlit, material.alpha, warnings), (true, Alpha::Mask(0.5), vec![]));
+    assert_eq!((material.transmission, material.emissive), (0.0, Vec3::ZERO));
     assert_eq!(model.images, [flat([0; 4])]);
     let mesh = &model.meshes[0].mesh;
     assert_eq!((&mesh.uvs, &mesh.tangents), (&[None, Some(vec![Vec2::ONE; 3])], &None));
+}
+
+#[test]
+fn tangents_that_a_morph_target_turns_are_left_to_be_derived() {
+    let mut document = everything();
+    for (attribute, are_kept) in [("NORMAL", true), ("TANGENT", false)] {
+        document.primitive()["targets"] = json!([{attribute: 0}]);
+        assert_eq!(load(&document).model.meshes[0].mesh.tangents.is_some(), are_kept);
+    }
 }
 
 #[test]
