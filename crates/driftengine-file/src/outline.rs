@@ -6,8 +6,6 @@ use driftengine_model::{Mesh, Model, MorphTarget, Pose, PosedInstance, is_drawab
 use glam::{BVec3, DAffine3, DVec3, Vec3};
 use rayon::prelude::*;
 
-/// The vertices that instancing may add before [`Model::bounds`] takes each mesh as its box.
-const INSTANCED_VERTICES: usize = 20_000_000;
 /// The triangles that all the samples of animations may visit.
 const ANIMATED_TRIANGLES: usize = 30_000_000;
 const SAMPLES_PER_SECOND: f64 = 30.0;
@@ -56,9 +54,7 @@ impl Reach {
 pub(crate) fn outlines(model: &Model) -> Vec<Mesh> {
     let meshes: Vec<&Mesh> = model.meshes.iter().map(|entry| &entry.mesh).collect();
     let rest = model.pose(None);
-    let vertices = |mesh: &Mesh| mesh.positions.len() * (1 + mesh.morph_targets.len());
-    let placed: usize = rest.instances.iter().map(|copy| vertices(meshes[copy.mesh])).sum();
-    if placed > meshes.iter().map(|mesh| vertices(mesh)).sum::<usize>() + INSTANCED_VERTICES {
+    if !model.has_tight_bounds(&rest) {
         return meshes.into_par_iter().map(boxed).collect();
     }
 

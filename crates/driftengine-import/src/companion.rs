@@ -103,6 +103,22 @@ fn list(folder: &Path) -> HashMap<String, PathBuf> {
     entries.iter().rev().map(|entry| (lower(entry), entry.path())).collect()
 }
 
+/// Where an image file, or a glTF buffer, is.
+#[derive(PartialEq, Eq, Hash)]
+pub(crate) enum Source<'a> {
+    File(PathBuf),
+    Memory(Cow<'a, [u8]>),
+}
+
+impl<'a> Source<'a> {
+    pub fn read(self) -> Result<Cow<'a, [u8]>, Cause> {
+        match self {
+            Self::File(path) => read(&path).map(Cow::Owned),
+            Self::Memory(bytes) => Ok(bytes),
+        }
+    }
+}
+
 /// Reads a file that [`Finder`] found.
 pub(crate) fn read(path: &Path) -> Result<Vec<u8>, Cause> {
     Input::open(path).and_then(Input::whole).map(Cow::into_owned).map_err(|error| {

@@ -2,7 +2,9 @@
 
 use glam::{Affine3A, BVec3, DAffine3, DVec3, Vec3};
 
-use crate::{MAX_COORDINATE, Mesh, Model, MorphTarget, Pose, PosedInstance, is_drawable};
+use crate::{
+    MAX_COORDINATE, Mesh, Model, ModelMesh, MorphTarget, Pose, PosedInstance, is_drawable,
+};
 
 /// How many vertices instancing may add before boxes stand in for meshes.
 const TIGHT_VERTEX_BUDGET: u64 = 20_000_000;
@@ -42,14 +44,20 @@ impl Bounds {
     }
 }
 
+pub(crate) fn are_tight(model: &Model, pose: &Pose) -> bool {
+    let work = |ModelMesh { mesh, .. }: &ModelMesh| {
+        mesh.positions.len() as u64 * (1 + mesh.morph_targets.len() as u64)
+    };
+    let placed = pose.instances.iter().filter_map(|copy| model.meshes.get(copy.mesh));
+    placed.map(work).sum::<u64>()
+        <= model.meshes.iter().map(work).sum::<u64>() + TIGHT_VERTEX_BUDGET
+}
+
 pub(crate) fn of_pose(model: &Model, pose: &Pose) -> Option<Bounds> {
     let meshes: Vec<_> = model.meshes.iter().map(|entry| &entry.mesh).collect();
     let copies = || pose.instances.iter().filter(|copy| copy.mesh < meshes.len());
-    let work = |mesh: &Mesh| (mesh.positions.len() * (1 + mesh.morph_targets.len())) as u64;
-    let stored: u64 = meshes.iter().map(|mesh| work(mesh)).sum();
-    let placed: u64 = copies().map(|copy| work(meshes[copy.mesh])).sum();
     let points: Vec<_> = meshes.iter().map(|mesh| drawn_points(mesh, &mesh.positions)).collect();
-    let boxes: Option<Vec<_>> = (placed > stored + TIGHT_VERTEX_BUDGET)
+    let boxes: Option<Vec<_>> = (!are_tight(model, pose))
         .then(|| meshes.iter().zip(&points).map(|(mesh, at)| MeshBox::new(mesh, at)).collect());
     let around = |copy: &PosedInstance| match &boxes {
         Some(boxes) => boxes[copy.mesh].as_ref()?.posed(copy),

@@ -1,7 +1,5 @@
 //! How a surface reflects light.
 
-use std::convert::Infallible;
-
 use glam::{Vec3, Vec4};
 
 use crate::Texture;
@@ -132,51 +130,35 @@ impl<I> Material<I> {
         self.filter_map_images(|image| Some(rename(image)))
     }
 
-    /// Like [`Material::map_images`], but it stops at the first error.
-    pub fn try_map_images<J, E>(
-        &self,
-        mut rename: impl FnMut(&I) -> Result<J, E>,
-    ) -> Result<Material<J>, E> {
-        self.convert(|image| rename(image).map(Some))
-    }
-
     /// Like [`Material::map_images`], but a texture whose image gets no name is taken away.
     pub fn filter_map_images<J>(&self, mut rename: impl FnMut(&I) -> Option<J>) -> Material<J> {
-        let Ok(material) = self.convert(|image| Ok::<_, Infallible>(rename(image)));
-        material
-    }
-
-    fn convert<J, E>(
-        &self,
-        mut rename: impl FnMut(&I) -> Result<Option<J>, E>,
-    ) -> Result<Material<J>, E> {
-        let mut convert = |texture: &Option<Texture<I>>| match texture {
-            Some(texture) => Ok(rename(&texture.image)?.map(|image| texture.with_image(image))),
-            None => Ok(None),
+        let mut convert = |texture: &Option<Texture<I>>| {
+            let texture = texture.as_ref()?;
+            Some(texture.with_image(rename(&texture.image)?))
         };
-        Ok(Material {
+        Material {
             base_color: self.base_color,
-            base_color_texture: convert(&self.base_color_texture)?,
+            base_color_texture: convert(&self.base_color_texture),
             metalness: self.metalness,
             roughness: self.roughness,
-            metallic_roughness_texture: convert(&self.metallic_roughness_texture)?,
-            normal_texture: convert(&self.normal_texture)?,
+            metallic_roughness_texture: convert(&self.metallic_roughness_texture),
+            normal_texture: convert(&self.normal_texture),
             normal_scale: self.normal_scale,
-            occlusion_texture: convert(&self.occlusion_texture)?,
+            occlusion_texture: convert(&self.occlusion_texture),
             occlusion_strength: self.occlusion_strength,
             emissive: self.emissive,
-            emissive_texture: convert(&self.emissive_texture)?,
+            emissive_texture: convert(&self.emissive_texture),
             alpha: self.alpha,
             two_sided: self.two_sided,
             unlit: self.unlit,
             specular: self.specular,
-            specular_texture: convert(&self.specular_texture)?,
+            specular_texture: convert(&self.specular_texture),
             specular_color: self.specular_color,
-            specular_color_texture: convert(&self.specular_color_texture)?,
+            specular_color_texture: convert(&self.specular_color_texture),
             ior: self.ior,
             transmission: self.transmission,
             reflectivity: self.reflectivity,
             pattern_scale: self.pattern_scale,
-        })
+        }
     }
 }

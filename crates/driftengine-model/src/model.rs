@@ -205,6 +205,11 @@ impl Model {
         crate::bounds::of_pose(self, pose)
     }
 
+    /// Whether [`Model::bounds_of`] takes every vertex of the pose, and not each mesh's box.
+    pub fn has_tight_bounds(&self, pose: &Pose) -> bool {
+        crate::bounds::are_tight(self, pose)
+    }
+
     /// The number of triangles, instances included.
     pub fn triangles(&self) -> u64 {
         Moment::new(self, None)

@@ -5,9 +5,8 @@ use std::collections::HashMap;
 use std::path::PathBuf;
 
 use super::schema::{Buffer, Document, item};
-use crate::companion::Finder;
+use crate::companion::{Finder, Source};
 use crate::error::{Cause, malformed};
-use crate::images::Source;
 
 /// The JSON, and a GLB's binary chunk.
 pub(super) fn split(file: &[u8]) -> Result<(&[u8], Option<&[u8]>), Cause> {

@@ -3,12 +3,12 @@
 use driftengine_model::{Mesh, ModelMesh, MorphTarget};
 use glam::{Vec2, Vec3, Vec4};
 use rayon::prelude::*;
-use rustc_hash::FxHashMap;
 
 use super::data::Data;
 use super::look::Look;
 use super::primitive;
 use super::schema::{Primitive, item};
+use crate::distinct::Distinct;
 use crate::error::Cause;
 use crate::limits::{check_slot, check_vertex_count};
 
@@ -32,24 +32,19 @@ pub(super) fn read(
     };
     let parts: Vec<_> = source.primitives.par_iter().map(read).collect();
 
-    let mut merged = ModelMesh { name: source.name.clone(), ..ModelMesh::default() };
-    let mut slot_of = FxHashMap::default();
-    let mut slots = Vec::new();
+    let (mut mesh, mut slots, mut used) = (Mesh::default(), Vec::new(), Distinct::new());
     for (at, part) in parts.into_iter().enumerate() {
         let (part, material) =
             part.map_err(|cause| cause.within(format!("mesh {index}, primitive {at}")))?;
         if part.indices.is_empty() {
             continue;
         }
-        let slot = *slot_of.entry(material).or_insert_with(|| {
-            merged.materials.push(material);
-            merged.materials.len() - 1
-        });
-        append(data, &mut merged.mesh, part)?;
-        slots.resize(merged.mesh.triangle_count(), check_slot(slot)?);
+        append(data, &mut mesh, part)?;
+        slots.resize(mesh.triangle_count(), check_slot(used.number(material))?);
     }
-    merged.mesh.material_slots = (merged.materials.len() > 1).then_some(slots);
-    Ok(merged)
+    let materials = used.into_values();
+    mesh.material_slots = (materials.len() > 1).then_some(slots);
+    Ok(ModelMesh { name: source.name.clone(), mesh, materials })
 }
 
 fn append(data: &Data, mesh: &mut Mesh, part: Mesh) -> Result<(), Cause> {

@@ -10,10 +10,10 @@ use serde::Deserialize;
 use super::data::Data;
 use super::schema::{Document, item};
 use super::uri::Uri;
-use crate::companion::Finder;
+use crate::companion::{Finder, Source};
 use crate::context::Context;
 use crate::error::{Cause, malformed};
-use crate::images::{Images, Request, Source};
+use crate::images::{Images, Request};
 
 /// A material's use of a texture.
 #[derive(Deserialize)]

@@ -8,8 +8,8 @@ use base64::engine::{DecodePaddingMode, GeneralPurpose, general_purpose};
 use percent_encoding::percent_decode_str;
 use serde::Deserialize;
 
+use crate::companion::Source;
 use crate::error::{Cause, malformed};
-use crate::images::Source;
 
 const BASE64: GeneralPurpose = GeneralPurpose::new(
     &base64::alphabet::STANDARD,

@@ -3,39 +3,21 @@
 mod decode;
 mod recipe;
 
-use std::borrow::Cow;
 use std::collections::HashMap;
-use std::path::PathBuf;
 
 use driftengine_model::{Image, Model};
 use rayon::prelude::*;
 
-use crate::companion;
+use crate::companion::Source;
 use crate::context::Context;
 use crate::distinct::Distinct;
 use crate::error::Cause;
 pub(crate) use decode::unreadable;
-pub(crate) use recipe::{Channel, Plane, Recipe, roughness_of_exponent};
+pub(crate) use recipe::{Channel, Plane, Recipe};
 
 /// The most texels in one model's images: 8 GiB. A plain image shrinks a thousandfold as a PNG, so
 /// the size of the files is no guide.
 const MAX_TEXELS: u64 = 1 << 31;
-
-/// Where an image file, or a glTF buffer, is.
-#[derive(PartialEq, Eq, Hash)]
-pub(crate) enum Source<'a> {
-    File(PathBuf),
-    Memory(Cow<'a, [u8]>),
-}
-
-impl<'a> Source<'a> {
-    pub fn read(self) -> Result<Cow<'a, [u8]>, Cause> {
-        match self {
-            Self::File(path) => companion::read(&path).map(Cow::Owned),
-            Self::Memory(bytes) => Ok(bytes),
-        }
-    }
-}
 
 /// What a warning calls an image, and where it was found.
 pub(crate) type Request<'a> = (String, Result<Source<'a>, Cause>);

@@ -105,12 +105,6 @@ impl Recipe {
     }
 }
 
-/// A Blinn-Phong exponent n matches a lobe of width sqrt(2 / (n + 2)), and that width is the square
-/// of perceptual roughness.
-pub(crate) fn roughness_of_exponent(exponent: f32) -> f32 {
-    (2.0 / (exponent + 2.0)).powf(0.25)
-}
-
 fn to_byte(value: f32) -> u8 {
     (value * 255.0).round() as u8
 }

@@ -7,8 +7,9 @@ use glam::Vec3;
 
 use super::map::Map;
 use super::mtl::{Entry, Name, Role};
+use crate::companion::Source;
 use crate::context::Context;
-use crate::images::{Channel, Images, Plane, Recipe, Source, roughness_of_exponent};
+use crate::images::{Channel, Images, Plane, Recipe};
 
 /// The material of each name. Those with no entry are `plain`.
 pub(super) fn materials(
@@ -175,4 +176,10 @@ fn holds_normals(image: &Image) -> bool {
     let sum: Vec3 = samples.clone().map(|&[r, g, b, _]| Vec3::from([r, g, b].map(f32::from))).sum();
     let mean = sum / samples.count() as f32;
     mean.z > 1.25 * mean.x.max(mean.y)
+}
+
+/// A Blinn-Phong exponent n matches a lobe of width sqrt(2 / (n + 2)), and that width is the square
+/// of perceptual roughness.
+fn roughness_of_exponent(exponent: f32) -> f32 {
+    (2.0 / (exponent + 2.0)).powf(0.25)
 }

@@ -4,10 +4,11 @@ use driftengine_model::{Material, Model, Texture};
 use glam::{Vec2, Vec4};
 
 use super::record::Piece;
+use crate::companion::Source;
 use crate::context::Context;
 use crate::distinct::Distinct;
 use crate::error::Cause;
-use crate::images::{Images, Source};
+use crate::images::Images;
 use crate::limits::check_slot;
 use crate::surface::{self, Surface};
 

@@ -22,8 +22,7 @@ fn renaming_images_reaches_every_texture_and_changes_nothing_else() {
     };
     let renamed = material.map_images(|&image| image as i8 - 7);
     assert!(renamed.textures().map(|texture| texture.image).eq(-7..0));
-    assert_eq!(renamed.try_map_images(|&image| usize::try_from(image + 7)), Ok(material));
-    assert!(renamed.try_map_images(|&image| usize::try_from(image + 6)).is_err());
+    assert_eq!(renamed.map_images(|&image| (image + 7) as usize), material);
     assert_eq!(material.filter_map_images(|_| None::<usize>), Material::default());
 }
 
