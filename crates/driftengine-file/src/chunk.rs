@@ -46,6 +46,11 @@ impl Span {
         Ok(self.offset..end.ok_or(Malformed("it lies outside the file"))?)
     }
 
+    /// Chunks that shared their bytes could unpack to any multiple of the file.
+    pub(crate) fn all_fit(mut spans: impl Iterator<Item = Self>, file_length: u64) -> bool {
+        spans.try_fold(file_length, |left, span| left.checked_sub(span.length)).is_some()
+    }
+
     pub(crate) fn check(&self, chunk: &[u8]) -> Result<(), Malformed> {
         Malformed::unless(chunk.len() as u64 == self.length, "it came with the wrong length")?;
         Malformed::unless(checksum(chunk) == self.checksum, "its checksum does not match")

@@ -5,7 +5,7 @@ use std::{fmt, io, sync::Arc};
 use driftengine_cluster::BakeError;
 use driftengine_model::ModelError;
 
-use crate::VERSION;
+use crate::{PosesTooLarge, VERSION};
 
 /// A part of a file that is read, and checked, on its own.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -69,6 +69,9 @@ pub enum FileError {
         /// What is wrong with it.
         cause: String,
     },
+    /// Posing it would take far more memory than its length accounts for.
+    #[error(transparent)]
+    Poses(#[from] PosesTooLarge),
     /// The source failed.
     #[error("{part} could not be read: {cause}")]
     Source {
@@ -105,4 +108,7 @@ pub enum WriteError {
     /// A mesh could not be baked.
     #[error(transparent)]
     Bake(#[from] BakeError),
+    /// No reader would take the file.
+    #[error(transparent)]
+    Poses(#[from] PosesTooLarge),
 }

@@ -12,7 +12,7 @@ use rayon::prelude::*;
 
 use crate::catalogue::{Catalogue, Coarse, CoarseGroup, CoarseMesh, StoredImage, StoredPage};
 use crate::chunk::{self, HEADER_BYTES, Span};
-use crate::{FileError, PageSource, Part, Reply, image, page};
+use crate::{FileError, PageSource, Part, Reply, image, page, poses};
 
 /// An open `.drift` file. Clones share it.
 #[derive(Clone)]
@@ -123,6 +123,7 @@ impl DriftFile {
             vec![Image::from_fn(1, 1, |_, _| [255; 4]); catalogue.images.len()];
         catalogue.model.validate().map_err(|cause| part.damaged(cause))?;
         check(&catalogue, length).map_err(|cause| part.damaged(cause))?;
+        poses::check(&catalogue.model, &[], length)?;
         Ok(Self { source: Arc::new(source), catalogue: Arc::new(catalogue) })
     }
 
@@ -157,7 +158,10 @@ impl DriftFile {
     pub async fn read_coarse(&self) -> Result<CoarseModel, FileError> {
         let Coarse { meshes, images } = self.read_coarse_record().await?;
         let assemble = |(mesh, coarse)| self.assemble(mesh, coarse, Vec::new()).map(Arc::new);
-        let meshes = meshes.into_par_iter().enumerate().map(assemble).collect::<Result<_, _>>()?;
+        let meshes: Vec<_> =
+            meshes.into_par_iter().enumerate().map(assemble).collect::<Result<_, _>>()?;
+        let records: Vec<_> = meshes.iter().map(|mesh| poses::record_bytes(mesh)).collect();
+        poses::check(self.model(), &records, self.length())?;
         let images = images.into_iter().map(Arc::new).collect();
         Ok(CoarseModel { file: self.clone(), meshes, images })
     }
@@ -224,9 +228,8 @@ impl DriftFile {
         let decode = move |chunk: &[u8]| {
             let stored: Vec<StoredPage> = chunk::unpack(chunk)?;
             Malformed::unless(stored.len() == groups.len(), "it has the wrong number of pages")?;
-            // Pages that shared their bytes could unpack to any multiple of the file.
-            let spare = stored.iter().try_fold(length, |left, of| left.checked_sub(of.span.length));
-            Malformed::unless(spare.is_some(), "its pages add up to more than the file")?;
+            let fit = Span::all_fit(stored.iter().map(|page| page.span), length);
+            Malformed::unless(fit, "its pages add up to more than the file")?;
             let split = |(StoredPage { entry, span }, group)| {
                 let (clusters, blocks) = (entry.group.cluster_count(), entry.blocks);
                 (entry, Page { mesh, group, clusters, blocks, span })
@@ -317,6 +320,8 @@ fn check(
             && mesh.summary.material_slots as usize <= entry.materials.len();
         Malformed::unless(sound, "a mesh's counts are out of range")?;
     }
+    let fit = Span::all_fit(images.iter().filter_map(|image| image.span), length);
+    Malformed::unless(fit, "its images add up to more than the file")?;
     let are_sized = images.iter().all(|image| texel_count(image.width, image.height).is_ok());
     Malformed::unless(are_sized, "an image's size is out of range")
 }
@@ -324,22 +329,72 @@ fn check(
 #[cfg(test)]
 mod tests {
     use driftengine_model::{Material, shapes};
+    use glam::DAffine3;
     use pollster::block_on;
 
     use super::*;
     use crate::{Options, bake};
 
+    /// A file whose catalogue has been changed, and sealed again.
+    fn open_changed(model: &Model, change: fn(&mut Catalogue)) -> Result<DriftFile, FileError> {
+        let mut bytes = bake(model, &Options::default(), |_| {}).unwrap();
+        let file = block_on(DriftFile::open(bytes.clone())).unwrap();
+        let mut catalogue = Arc::into_inner(file.catalogue).unwrap();
+        change(&mut catalogue);
+        let span = Span::append(&mut bytes, &chunk::pack(&catalogue));
+        bytes[..HEADER_BYTES].copy_from_slice(&chunk::header(span));
+        block_on(DriftFile::open(bytes))
+    }
+
+    fn assert_refused<T: fmt::Debug>(result: Result<T, impl fmt::Display>, cause: &str) {
+        let message = result.map_err(|error| error.to_string()).unwrap_err();
+        assert!(message.contains(cause), "{message}");
+    }
+
     /// A scene would make room for every group before the table is read.
     #[test]
     fn a_catalogue_cannot_claim_more_pages_than_the_file_could_hold() {
         let model = Model::from_mesh("ball", shapes::sphere(1), Material::default());
-        let file = block_on(DriftFile::open(bake(&model, &Options::default(), |_| {}).unwrap()));
-        let file = file.unwrap();
-        let (length, mut catalogue) = (file.length(), Arc::into_inner(file.catalogue).unwrap());
-        assert_eq!(check(&catalogue, length), Ok(()));
-        catalogue.meshes[0].summary.groups = 10_000_000;
-        catalogue.meshes[0].table = Some(Span { length: 1 << 40, ..Span::default() });
-        assert!(check(&catalogue, length).is_err());
+        let opened = open_changed(&model, |catalogue| {
+            catalogue.meshes[0].summary.groups = 10_000_000;
+            catalogue.meshes[0].table = Some(Span { length: 1 << 40, ..Span::default() });
+        });
+        assert_refused(opened, "a mesh's counts are out of range");
+    }
+
+    #[test]
+    fn images_cannot_repeat_to_more_than_the_file() {
+        let image = Image::from_fn(100, 100, |x, y| [x as u8, y as u8, 0, 255]);
+        let model = Model { images: vec![image.into()], ..Model::default() };
+        let opened = open_changed(&model, |catalogue| {
+            let StoredImage { width, height, span } = catalogue.images[0];
+            catalogue.images.extend((0..1000).map(|_| StoredImage { width, height, span }));
+        });
+        assert_refused(opened, "its images add up to more than the file");
+    }
+
+    #[test]
+    fn a_small_file_cannot_have_many_instances_of_many_joints() {
+        fn crowd(model: &mut Model) {
+            model.nodes[0].instances = Some(vec![DAffine3::IDENTITY; 5000]);
+        }
+        const TOO_LARGE: &str = "the joints and morph weights of its instances take";
+        let mut model = shapes::character(0);
+        open_changed(&model, |catalogue| crowd(&mut catalogue.model)).unwrap();
+        let long_skin = open_changed(&model, |Catalogue { model, .. }| {
+            crowd(model);
+            model.skins[0].joints.resize(2000, 0);
+            model.skins[0].inverse_binds.resize(2000, DAffine3::IDENTITY);
+        });
+        assert_refused(long_skin, TOO_LARGE);
+
+        // Only the coarse level tells what a pose of this mesh takes on the GPU.
+        model.meshes[0].mesh.joints.as_mut().unwrap()[1][3] = u16::MAX;
+        model.nodes[0].skin = None;
+        let file = open_changed(&model, |catalogue| crowd(&mut catalogue.model)).unwrap();
+        assert_refused(block_on(file.read_coarse()).map(drop), TOO_LARGE);
+        crowd(&mut model);
+        assert_refused(bake(&model, &Options::default(), |_| {}).map(drop), TOO_LARGE);
     }
 
     /// Why a file fails its check once its table has been changed and sealed again.

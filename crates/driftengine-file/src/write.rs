@@ -13,7 +13,7 @@ use crate::catalogue::{
     Catalogue, Coarse, CoarseGroup, CoarseMesh, StoredImage, StoredMesh, StoredPage,
 };
 use crate::chunk::{self, HEADER_BYTES, Span};
-use crate::{WriteError, image, outline::outlines, page};
+use crate::{WriteError, image, outline::outlines, page, poses};
 
 /// A mesh's share of the coarse levels is at least this many bytes.
 const LEAST_SHARE: u64 = 4 << 10;
@@ -72,6 +72,7 @@ pub fn bake(
 ) -> Result<Vec<u8>, WriteError> {
     model.validate()?;
     let meshes = ClusterMesh::bake_all(&model.meshes, |share| progress(Progress::Baking(share)))?;
+    let records: Vec<_> = meshes.iter().map(poses::record_bytes).collect();
 
     let compressing = |share| progress(Progress::Compressing(share));
     let clusters: u64 = meshes.iter().map(|mesh| mesh.summary().clusters).sum();
@@ -102,6 +103,7 @@ pub fn bake(
         Catalogue { model: outline, triangles: model.triangles(), meshes, images, coarse };
     let catalogue = Span::append(&mut file, &chunk::pack(&catalogue));
     file[..HEADER_BYTES].copy_from_slice(&chunk::header(catalogue));
+    poses::check(model, &records, file.len() as u64)?;
     Ok(file)
 }
 
