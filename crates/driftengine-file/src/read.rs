@@ -119,8 +119,8 @@ impl DriftFile {
         let span = chunk::read_header(&head.await?, length)?;
         let read = started(part, |done| read_chunk(&source, (part, span), chunk::unpack, done));
         let mut catalogue: Catalogue = read.await?;
-        catalogue.model.images =
-            vec![Image::from_fn(1, 1, |_, _| [255; 4]); catalogue.images.len()];
+        let white = Arc::new(Image::from_fn(1, 1, |_, _| [255; 4]));
+        catalogue.model.images = vec![white; catalogue.images.len()];
         catalogue.model.validate().map_err(|cause| part.damaged(cause))?;
         check(&catalogue, length).map_err(|cause| part.damaged(cause))?;
         poses::check(&catalogue.model, &[], length)?;

@@ -1,5 +1,6 @@
 //! From a model to a file's bytes.
 
+use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use driftengine_cluster::{
@@ -173,7 +174,7 @@ fn coarse_count(groups: &[Encoded], share: u64) -> u32 {
 
 fn write_images(
     file: &mut Vec<u8>,
-    images: &[Image],
+    images: &[Arc<Image>],
     options: &Options,
     tally: &Tally<'_>,
 ) -> (Vec<StoredImage>, Vec<Image>) {
@@ -185,9 +186,9 @@ fn write_images(
         }
         (Some(image::encode(image, options.exact_images, advance)), image::preview(image))
     };
-    let encoded: Vec<_> = images.par_iter().map(encode).collect();
+    let encoded: Vec<_> = images.par_iter().map(Arc::as_ref).map(encode).collect();
     let store = |(&Image { width, height, .. }, (chunk, preview)): (_, (Option<Vec<u8>>, _))| {
         (StoredImage { width, height, span: chunk.map(|of| Span::append(file, &of)) }, preview)
     };
-    images.iter().zip(encoded).map(store).unzip()
+    images.iter().map(Arc::as_ref).zip(encoded).map(store).unzip()
 }

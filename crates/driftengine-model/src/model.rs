@@ -1,5 +1,7 @@
 //! A whole scene as a file holds it.
 
+use std::sync::Arc;
+
 use glam::DAffine3;
 
 use crate::node::world_transforms;
@@ -18,8 +20,8 @@ pub struct Model {
     pub meshes: Vec<ModelMesh>,
     /// Shared by all meshes.
     pub materials: Vec<Material>,
-    /// Shared by all materials.
-    pub images: Vec<Image>,
+    /// Shared by all materials, and with any scene that the model is added to.
+    pub images: Vec<Arc<Image>>,
     /// The hierarchy.
     pub nodes: Vec<Node>,
     /// In the file's order.

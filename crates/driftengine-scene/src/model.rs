@@ -42,7 +42,7 @@ impl Scene {
             let dropped = mesh.dropped_triangles();
             Ok((scene.add_mesh(mesh)?, dropped))
         };
-        self.add_parts(model, baked, add_mesh, model.images.iter().cloned().map(Arc::new))
+        self.add_parts(model, baked, add_mesh, model.images.iter().cloned())
     }
 
     /// Adds all or none of a valid model, with other meshes and images than its own. `add_mesh`

@@ -11,7 +11,7 @@ use crate::{
 
 /// The image as it is read back, and the file's length.
 fn stored(image: &Image, exact_images: bool) -> (Image, usize) {
-    let model = Model { images: vec![image.clone()], ..Model::default() };
+    let model = Model { images: vec![image.clone().into()], ..Model::default() };
     let bytes = bake(&model, &Options { exact_images, ..Options::default() }, |_| {}).unwrap();
     let (length, file) = (bytes.len(), block_on(DriftFile::open(bytes)).unwrap());
     (block_on(file.read_image(0)).unwrap(), length)
@@ -44,7 +44,10 @@ fn palettes_noise_and_flat_colours_are_kept_exactly() {
 fn a_large_image_has_a_preview_of_its_mean_colours() {
     let halves =
         Image::from_fn(3001, 7, |x, y| [x as u8 % 2 * 200, u8::from(x > 1499) * 9, y as u8, 4]);
-    let file = opened(&Model { images: vec![photograph(64, 64), halves], ..Model::default() });
+    let file = opened(&Model {
+        images: vec![photograph(64, 64).into(), halves.into()],
+        ..Model::default()
+    });
     assert_eq!([0, 1, 2].map(|image| file.has_preview(image)), [false, true, false]);
     let preview = block_on(file.read_coarse()).unwrap().images()[1].clone();
     let means = Image::from_fn(32, 7, |x, y| [100, u8::from(x > 15) * 9, y as u8, 4]);

@@ -135,7 +135,10 @@ pub fn everything() -> Model {
             mesh("empty", Mesh::default(), vec![0]),
         ],
         materials: materials(),
-        images: vec![photograph(70, 59), Image::from_fn(3, 2, |x, y| [x as u8, y as u8, 9, 77])],
+        images: vec![
+            photograph(70, 59).into(),
+            Image::from_fn(3, 2, |x, y| [x as u8, y as u8, 9, 77]).into(),
+        ],
         nodes: nodes(),
         cameras: lenses.map(|projection| Camera { name: "eye".into(), projection }).into(),
         lights: vec![

@@ -115,7 +115,7 @@ fn a_rough_surface_takes_under_nine_bytes_a_triangle() {
 #[test]
 fn the_bytes_do_not_depend_on_the_thread_count_and_progress_reaches_its_end() {
     let mut model = everything();
-    (model.meshes[0].mesh, model.images[0]) = (rock(5), photograph(300, 1000));
+    (model.meshes[0].mesh, model.images[0]) = (rock(5), photograph(300, 1000).into());
     let on = |threads| {
         let (pool, heard) =
             (rayon::ThreadPoolBuilder::new().num_threads(threads), Mutex::new(vec![]));

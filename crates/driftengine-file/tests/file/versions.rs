@@ -26,7 +26,7 @@ fn a_file_of_each_version_opens_whole() {
         assert!(!coarse.meshes()[0].is_whole());
         let photograph = block_on(file.read_image(0)).unwrap();
         assert!((36.0..f64::INFINITY).contains(&likeness(&photograph, &model.images[0])));
-        assert!(*coarse.images()[1] == model.images[1]);
+        assert!(coarse.images()[1] == model.images[1]);
 
         for (index, source) in model.meshes.iter().map(|entry| &entry.mesh).enumerate() {
             let mesh = block_on(file.read_mesh(index)).unwrap();

@@ -153,9 +153,9 @@ pub fn room() -> Furniture {
         };
         let mesh = Mesh { uvs: [Some(Vec::clone(&uvs)), None], ..card.clone() };
         let model = room.add(mesh, material, &[scattered(random, DVec3::ONE, middle, 1.2)]);
-        model
-            .images
-            .push(Image::from_fn(32, 32, |x, y| [8 * x as u8, 200, 8 * y as u8, 40 + 6 * x as u8]));
+        model.images.push(
+            Image::from_fn(32, 32, |x, y| [8 * x as u8, 200, 8 * y as u8, 40 + 6 * x as u8]).into(),
+        );
     }
 
     let aimed = DAffine3::from_rotation_x(-0.6) * DAffine3::from_rotation_y(0.3);

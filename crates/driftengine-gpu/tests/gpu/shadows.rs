@@ -217,9 +217,9 @@ fn a_cut_out_casts_the_shadow_of_what_is_left() {
     let base_color_texture = Some(Texture { sampler, ..Texture::new(0) });
     let material = Material { base_color_texture, alpha: Alpha::Mask(0.5), ..matte(Vec4::ONE) };
     let mut screen = one(card(), material, place);
-    screen
-        .images
-        .push(Image::from_fn(192, 192, |x, y| [255 * u8::from(is_solid(x / 64, y / 64)); 4]));
+    screen.images.push(
+        Image::from_fn(192, 192, |x, y| [255 * u8::from(is_solid(x / 64, y / 64)); 4]).into(),
+    );
     // The same, as boxes.
     let cells = (0..9).map(|at| (at % 3, at / 3)).filter(|&(x, y)| is_solid(x, y));
     let centre = |(x, y): (u32, u32)| (DVec2::new(x.into(), y.into()) - 1.0) * 2.0;

@@ -276,7 +276,8 @@ fn posed_instanced_and_textured_scenes_draw_as_their_sources_do() {
     let mut leafy = placed(rough_ball(5), field(5, 2.5));
     let mesh = &mut leafy.meshes[0].mesh;
     mesh.uvs[0] = Some(mesh.positions.iter().map(|at| Vec2::new(at.x, at.y)).collect());
-    leafy.images = vec![Image::from_fn(200, 90, |x, y| [x as u8, y as u8, 99, (x * y) as u8])];
+    leafy.images =
+        vec![Image::from_fn(200, 90, |x, y| [x as u8, y as u8, 99, (x * y) as u8]).into()];
     let texture = Some(Texture::new(0));
     leafy.materials[0] = Material {
         base_color_texture: texture,
@@ -312,7 +313,8 @@ fn posed_instanced_and_textured_scenes_draw_as_their_sources_do() {
 fn striped() -> Baked {
     let material = Material { base_color_texture: Some(Texture::new(0)), ..unlit(Vec4::ONE) };
     let mut model = one(card(), material, covering(glam::DVec2::ZERO, SIZE.as_dvec2()));
-    model.images = vec![Image::from_fn(256, 192, |x, _| [(x / 2 % 2 * 255) as u8, 0, 0, 255])];
+    model.images =
+        vec![Image::from_fn(256, 192, |x, _| [(x / 2 % 2 * 255) as u8, 0, 0, 255]).into()];
     Baked::new(model)
 }
 

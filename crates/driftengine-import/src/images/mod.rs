@@ -4,6 +4,7 @@ mod decode;
 mod recipe;
 
 use std::collections::HashMap;
+use std::sync::Arc;
 
 use driftengine_model::{Image, Model};
 use rayon::prelude::*;
@@ -86,8 +87,8 @@ impl Images {
         for material in &mut model.materials {
             *material = material.map_images(|&image| used.number(image));
         }
-        let mut images: Vec<_> = self.images.into_iter().map(Some).collect();
-        model.images = used.into_values().into_iter().filter_map(|at| images[at].take()).collect();
+        let images: Vec<_> = self.images.into_iter().map(Arc::new).collect();
+        model.images = used.into_values().into_iter().map(|at| images[at].clone()).collect();
     }
 
     fn decode_all(&mut self, files: Vec<&[u8]>) -> Vec<Result<usize, Cause>> {

@@ -35,7 +35,10 @@ fn uvs_are_flipped_and_split_vertices_only_under_a_texture() {
     let model = with_mtl("|Kd 0 0 0|map_Kd a.png", &[("a.png", ramp())]).model;
     let (a, b, c) = ([0.0, 1.0], [1.0, 0.75], [0.5, 1.0]);
     assert_eq!(corner_uvs(&model.meshes[0].mesh), [a, b, c, a, b, c]);
-    assert_eq!((model.materials[0].base_color, &model.images[..]), (Vec4::ONE, &[ramp()][..]));
+    assert_eq!(
+        (model.materials[0].base_color, &model.images[..]),
+        (Vec4::ONE, &[ramp().into()][..])
+    );
 
     let Imported { model, warnings } = with_mtl("|Kd 0 0 0|map_Kd a.png", &[]);
     let mesh = &model.meshes[0].mesh;
@@ -58,7 +61,11 @@ fn a_texture_is_found_however_its_name_was_written() {
         ("-s 2 2 -mm 0 1 -blendu off 1.png -bm 3", "1.png"),
     ] {
         let imported = with_mtl(&format!("|map_Kd {written}"), &[(actual, ramp())]);
-        assert_eq!((imported.model.images, imported.warnings), (vec![ramp()], vec![]), "{written}");
+        assert_eq!(
+            (imported.model.images, imported.warnings),
+            (vec![ramp().into()], vec![]),
+            "{written}"
+        );
     }
 }
 
@@ -101,7 +108,7 @@ fn an_opacity_map_joins_the_colour() {
     let files = [("a.png", ramp()), ("holes.png", holes), ("mist.png", flat(grey(128)))];
     let model = with_mtl("|map_Kd a.png|map_d holes.png", &files).model;
     let expected = |x, y| [x as u8 / 2 * 60, y as u8 * 200, 7, if x < 3 { 0 } else { 255 }];
-    assert_eq!(model.images, [Image::from_fn(8, 2, expected)]);
+    assert_eq!(model.images, [Image::from_fn(8, 2, expected).into()]);
     for (statements, alpha) in [
         ("|map_Kd a.png", Alpha::Opaque),
         ("|map_d holes.png", Alpha::Mask(0.5)),
@@ -132,7 +139,7 @@ fn roughness_and_metalness_maps_are_packed() {
 fn a_bump_map_holds_normals_or_heights() {
     let normals = flat([120, 130, 255, 255]);
     let model = with_mtl("|map_Bump -bm 0.5 n.png", &[("n.png", normals.clone())]).model;
-    assert_eq!((model.materials[0].normal_scale, model.images), (0.5, vec![normals]));
+    assert_eq!((model.materials[0].normal_scale, model.images), (0.5, vec![normals.into()]));
 
     let slope = Image::from_fn(256, 4, |x, y| grey((x % 4 * 30 + y * 30) as u8));
     let model = with_mtl("|bump h.png", &[("h.png", slope)]).model;
@@ -154,7 +161,7 @@ fn ply_takes_uvs_from_its_vertices() {
     );
     let imported = import_folder(&[("a.ply", file.as_bytes()), ("first map.png", &png(&ramp()))]);
     assert_eq!(corner_uvs(&imported.model.meshes[0].mesh), [[0.0, 1.0], [1.0, 1.0], [0.0, 0.25]]);
-    assert_eq!((imported.model.images, imported.warnings), (vec![ramp()], vec![]));
+    assert_eq!((imported.model.images, imported.warnings), (vec![ramp().into()], vec![]));
 }
 
 #[test]

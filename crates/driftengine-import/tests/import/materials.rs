@@ -102,7 +102,7 @@ fn an_unlit_material_keeps_only_its_colour() {
     let material = model.materials[0];
     assert_eq!((material.unlit, material.alpha, warnings), (true, Alpha::Mask(0.5), vec![]));
     assert_eq!((material.transmission, material.emissive), (0.0, Vec3::ZERO));
-    assert_eq!(model.images, [flat([0; 4])]);
+    assert_eq!(model.images, [flat([0; 4]).into()]);
     let mesh = &model.meshes[0].mesh;
     assert_eq!((&mesh.uvs, &mesh.tangents), (&[None, Some(vec![Vec2::ONE; 3])], &None));
 }
@@ -146,7 +146,7 @@ fn every_image_format_is_decoded_and_survives_damage() {
     for (file, expected) in cases {
         let document = colored(file);
         let Imported { model, warnings } = load(&document);
-        assert_eq!(model.images, [expected], "{warnings:?}");
+        assert_eq!(model.images, [expected.into()], "{warnings:?}");
         assert!(survive_damage("a.glb", &document.glb()).is_empty());
     }
 }
@@ -157,7 +157,7 @@ fn equal_images_are_shared_and_unused_ones_are_not_decoded() {
     let mut document = textured(material, &[png(&ramp()), b"broken".to_vec(), png(&ramp())]);
     document.push("materials", json!({"normalTexture": {"index": 1}}));
     let Imported { model, warnings } = load(&document);
-    assert_eq!((model.images, warnings), (vec![ramp()], vec![]));
+    assert_eq!((model.images, warnings), (vec![ramp().into()], vec![]));
     assert_eq!(model.materials[0].textures().count(), 2);
 }
 
@@ -209,7 +209,10 @@ fn an_extensions_image_wins_unless_it_is_unreadable() {
         document.json["textures"][0]["extensions"] =
             json!({"EXT_texture_webp": {"source": source}});
         let imported = load(&document);
-        assert_eq!((imported.model.images, imported.warnings.len()), (vec![expected], warnings));
+        assert_eq!(
+            (imported.model.images, imported.warnings.len()),
+            (vec![expected.into()], warnings)
+        );
     }
 }
 

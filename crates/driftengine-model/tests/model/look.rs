@@ -34,7 +34,8 @@ fn only_a_positive_cutoff_is_a_test() {
 
 #[test]
 fn textures_and_images_are_validated() {
-    let message = |uv_set, images| {
+    let message = |uv_set, images: Vec<Image>| {
+        let images = images.into_iter().map(Into::into).collect();
         let normal_texture = Some(Texture { uv_set, ..Texture::new(0) });
         let model = Model { images, ..cube(Material { normal_texture, ..Material::default() }) };
         model.validate().err().map(|error| error.to_string()).unwrap_or_default()

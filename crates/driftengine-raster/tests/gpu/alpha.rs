@@ -69,7 +69,7 @@ fn a_cutout_is_there_where_a_ray_hits_enough_alpha() {
             ..material(Alpha::Mask(CUTOFF), FACTOR, 0.0)
         };
         let mut model = model_of(mesh, material, [DAffine3::IDENTITY]);
-        model.images.push(image.clone());
+        model.images.push(image.clone().into());
         let case = Case::tinted("a floor", vec![view], &[model], &[TINT]);
 
         for tier in Tier::ALL {

@@ -147,7 +147,9 @@ fn rounded(lights: bool) -> Vec<Case> {
                 };
                 let turn = DQuat::from_scaled_axis(random_vector(random).as_dvec3() * 3.0);
                 let mut model = model_of(mesh.clone(), material, [DAffine3::from_quat(turn)]);
-                model.images.push(noise([uvec2(7, 5), uvec2(64, 48)][random.usize(..2)], random));
+                model
+                    .images
+                    .push(noise([uvec2(7, 5), uvec2(64, 48)][random.usize(..2)], random).into());
                 models.push(model);
             }
         }

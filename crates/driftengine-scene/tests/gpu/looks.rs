@@ -13,8 +13,9 @@ pub fn textured_model() -> Model {
     let base_color_texture = Some(Texture::new(1));
     let material = Material { base_color_texture, ..Material::default() };
     let mut model = Model::from_mesh("cube", shapes::cuboid(Vec3::ONE), material);
-    model.images =
-        [[255, 0, 0, 255], [0, 255, 0, 255]].map(|texel| Image::from_fn(5, 3, |_, _| texel)).into();
+    model.images = [[255, 0, 0, 255], [0, 255, 0, 255]]
+        .map(|texel| Image::from_fn(5, 3, |_, _| texel).into())
+        .into();
     model.lights.push(Light::new(LightKind::Point, 3.0));
     model.nodes.push(Node { light: Some(0), transform: at(2), ..Node::default() });
     model
