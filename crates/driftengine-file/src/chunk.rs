@@ -103,7 +103,11 @@ pub(crate) fn deflate(bytes: &[u8]) -> Vec<u8> {
         });
         deflated
     };
-    pieces.enumerate().map(deflate).collect::<Vec<_>>().concat()
+    let pieces: Vec<_> = pieces.enumerate().map(deflate).collect();
+    // Each is freed once it has been copied, as `concat` would not.
+    let mut stream = Vec::with_capacity(pieces.iter().map(Vec::len).sum());
+    pieces.into_iter().for_each(|piece| stream.extend(piece));
+    stream
 }
 
 pub(crate) fn inflate(chunk: &[u8], most: usize) -> Result<Vec<u8>, Malformed> {
