@@ -18,7 +18,7 @@ pub mod records;
 pub mod wgsl;
 
 pub use counting::Counting;
-pub use device::{compute, gpu, gpu_with, read, submit};
+pub use device::{compute, gpu, gpu_with, instance, open, read, submit};
 pub use driftengine_pass::{Gpu, Tier};
 pub use parity::Parity;
 
