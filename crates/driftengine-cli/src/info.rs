@@ -3,12 +3,7 @@
 use anyhow::{Context, Result};
 use serde_json::{Value, json};
 
-use crate::{
-    animation,
-    args::InfoArgs,
-    input::{Input, with_spinner},
-    print,
-};
+use crate::{animation, args::InfoArgs, input::Input, print, progress::with_spinner};
 
 pub fn run(args: &InfoArgs) -> Result<()> {
     let input = Input::open(&args.input)?;

@@ -1,14 +1,16 @@
 //! The model that a command works on.
 
-use std::{path::Path, time::Duration};
+use std::path::Path;
 
 use anyhow::{Context, Result};
 use driftengine_file::{DriftFile, Options};
 use driftengine_gpu::{AddedModel, Renderer, model::Model};
-use indicatif::{ProgressBar, ProgressFinish};
 use pollster::block_on;
 
-use crate::args::DrawArgs;
+use crate::{
+    args::DrawArgs,
+    progress::{bake_with_bar, with_spinner},
+};
 
 /// A model, and the name that messages give it.
 pub struct Input {
@@ -45,7 +47,7 @@ impl Input {
     }
 
     /// Like [`Input::open`], but the first mesh of a `.drift` file has all its triangles too.
-    pub fn load(path: &Path) -> Result<Self> {
+    pub fn open_with_first_mesh(path: &Path) -> Result<Self> {
         let mut input = Self::open(path)?;
         if let Some((file, first)) = input.file.as_ref().zip(input.model.meshes.first_mut()) {
             first.mesh = block_on(file.read_mesh(0)).with_context(|| input.name.clone())?.to_mesh();
@@ -60,7 +62,7 @@ impl Input {
     }
 
     /// Under `--memory` a source is baked into a file in memory, so that it streams as any other.
-    pub fn to_draw(
+    pub fn open_to_draw(
         path: Option<&Path>,
         args: &DrawArgs,
         progress: impl Fn(f64) + Sync,
@@ -68,7 +70,7 @@ impl Input {
         let mut input = Self::open_or_demo(path)?;
         if args.memory.is_some() && input.file.is_none() {
             let options = Options { exact_images: true, ..Options::default() };
-            let bytes = crate::bake::with_bar(&input.model, &options, progress);
+            let bytes = bake_with_bar(&input.model, &options, progress);
             let bytes = bytes.with_context(|| input.name.clone())?;
             input.file = Some(block_on(DriftFile::open(bytes))?);
         }
@@ -114,12 +116,4 @@ impl Input {
         eprintln!("warning: {}: {warning}", self.name);
         self.warnings.push(warning);
     }
-}
-
-/// Shows `message` on a terminal while `work` runs.
-pub fn with_spinner<T>(message: String, work: impl FnOnce() -> T) -> T {
-    let spinner =
-        ProgressBar::new_spinner().with_message(message).with_finish(ProgressFinish::AndClear);
-    spinner.enable_steady_tick(Duration::from_millis(100));
-    work()
 }

@@ -8,6 +8,7 @@ mod demo;
 mod info;
 mod input;
 mod picture;
+mod progress;
 mod render;
 mod sky;
 mod stage;

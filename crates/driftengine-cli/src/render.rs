@@ -6,14 +6,11 @@ use indicatif::{ProgressBar, ProgressFinish};
 
 use crate::{animation, args::RenderArgs, info, input::Input, print, stage::Stage};
 
-/// The default.
-pub const SIZE: [u32; 2] = [1280, 720];
-
 pub fn run(args: &RenderArgs) -> Result<()> {
-    let mut input = Input::to_draw(args.input.as_deref(), &args.draw, |_| ())?;
+    let mut input = Input::open_to_draw(args.input.as_deref(), &args.draw, |_| ())?;
     let name = input.name.clone();
     let named = || name.clone();
-    let size = args.draw.size.unwrap_or(SIZE);
+    let size = args.draw.size_or_default();
     let moment = animation::moment(&input, &args.animation).with_context(named)?;
     let pose = input.model.pose(moment);
     let shot = args.camera.shot(&input.model, &pose, size).with_context(named)?;

@@ -23,9 +23,10 @@ use timing::{Samples, draw, last_stats, rounded};
 use crate::{
     animation::{self, Actor, Cast},
     args::BenchArgs,
-    input::{Input, with_spinner},
+    input::Input,
     picture::Output,
     print,
+    progress::with_spinner,
     stage::Stage,
 };
 
@@ -37,11 +38,11 @@ pub fn run(args: &BenchArgs) -> Result<()> {
         std::fs::create_dir_all(folder).with_context(|| folder.display().to_string())?;
     }
     if !args.runs.is_empty() {
-        let mut input = Input::load(&args.input)?;
+        let mut input = Input::open_with_first_mesh(&args.input)?;
         return grids(&mut input, args).context(input.name);
     }
     let started = Instant::now();
-    let mut input = Input::to_draw(Some(&args.input), &args.draw, |_| ())?;
+    let mut input = Input::open_to_draw(Some(&args.input), &args.draw, |_| ())?;
     whole_file(&mut input, args, started.elapsed()).context(input.name)
 }
 

@@ -57,7 +57,7 @@ impl Loading {
     pub fn model(request: Request, renderer: Renderer, args: DrawArgs, size: [u32; 2]) -> Self {
         let name = name(request.path.as_deref(), "the demo scene");
         Self::start(name, args.env.clone(), move |progress| {
-            let mut input = Input::to_draw(request.path.as_deref(), &args, progress)?;
+            let mut input = Input::open_to_draw(request.path.as_deref(), &args, progress)?;
             let (name, mut renderer) = (input.name.clone(), stage::budgeted(renderer, &args)?);
             let added = input.add_to(&mut renderer, progress).with_context(|| name.clone())?;
             let (shown, own_light) = Shown::new(input, added, &request, size).context(name)?;

@@ -16,14 +16,14 @@ use driftengine_gpu::Gpu;
 use eframe::{egui, egui_wgpu::WgpuSetupExisting};
 use viewer::Viewer;
 
-use crate::{args::ViewArgs, render, stage};
+use crate::{args::ViewArgs, stage};
 
 pub fn run(args: ViewArgs) -> Result<()> {
     let has_x11 = std::env::var_os("DISPLAY").is_some_and(|display| !display.is_empty());
     ensure!(has_x11 || !cfg!(target_os = "linux"), no_window("DISPLAY is not set"));
     let instance = Gpu::instance();
     let (adapter, Gpu { device, queue }) = stage::open_device(&args.draw, &instance)?;
-    let [width, height] = args.draw.size.unwrap_or(render::SIZE).map(|side| side as f32);
+    let [width, height] = args.draw.size_or_default().map(|side| side as f32);
     let mut options = eframe::NativeOptions {
         viewport: egui::ViewportBuilder::default().with_inner_size([width + panel::WIDTH, height]),
         ..Default::default()

@@ -67,7 +67,7 @@ impl Viewer {
         painter: Arc<RwLock<egui_wgpu::Renderer>>,
         ViewArgs { input, animation, camera, draw }: ViewArgs,
     ) -> Result<Self> {
-        let size = draw.size.unwrap_or(crate::render::SIZE);
+        let size = draw.size_or_default();
         let stage = Stage::on(gpu, &draw, size, FORMAT)?;
         let view = stage.target.create_view(&Default::default());
         let picture = painter.write().register_native_texture(&stage.gpu.device, &view, FILTER);

@@ -1,6 +1,8 @@
 //! The command line.
 
-use std::{path::PathBuf, str::FromStr};
+mod values;
+
+use std::path::PathBuf;
 
 use clap::{Args, Parser, ValueEnum};
 use driftengine_gpu::{
@@ -8,8 +10,9 @@ use driftengine_gpu::{
     model::{Model, Pose},
 };
 use glam::{DVec3, Vec4};
+use values::*;
 
-use crate::{bake::BakeArgs, bench::Run, picture::Output};
+use crate::{bench::Run, picture::Output};
 
 /// Views, renders, bakes, inspects and benchmarks glTF, GLB, OBJ, PLY, STL and .drift files.
 #[derive(Parser)]
@@ -65,6 +68,18 @@ pub struct ViewArgs {
     pub camera: CameraArgs,
     #[command(flatten)]
     pub draw: DrawArgs,
+}
+
+#[derive(Args)]
+pub struct BakeArgs {
+    /// The model [default: the built-in demo scene]
+    pub input: Option<PathBuf>,
+    /// The .drift file to write
+    #[arg(short, long, value_name = "OUT.drift", value_parser = drift_path)]
+    pub output: PathBuf,
+    /// Keep every texel as it is [default: large images become BC7 blocks]
+    #[arg(long)]
+    pub exact_images: bool,
 }
 
 #[derive(Args)]
@@ -229,6 +244,13 @@ pub struct DrawArgs {
     pub adapter: Option<String>,
 }
 
+impl DrawArgs {
+    /// Of `render` and `view`.
+    pub fn size_or_default(&self) -> [u32; 2] {
+        self.size.unwrap_or([1280, 720])
+    }
+}
+
 /// An enum that clap can list, for a library's enum with the same variants. The first is the default.
 macro_rules! mirrored_enum {
     ($name:ident => $library:ident: $($variant:ident),+) => {
@@ -246,48 +268,3 @@ macro_rules! mirrored_enum {
 mirrored_enum!(ShowArg => Show: Shaded, Depth, Normal, Albedo, Id, Clusters, Lod, Instances, Overdraw, Indirect, Field);
 mirrored_enum!(UpArg => Up: Y, Z);
 mirrored_enum!(LargeArg => LargeTriangles: Tiles, Hardware);
-
-fn number(text: &str) -> Result<f64, String> {
-    let number = f64::from_str(text.trim()).ok().filter(|&number| (number as f32).is_finite());
-    number.ok_or_else(|| format!("`{text}` is not a number within ±3e38"))
-}
-
-fn number_where(text: &str, holds: fn(f64) -> bool, rule: &str) -> Result<f64, String> {
-    Some(number(text)?).filter(|&number| holds(number)).ok_or_else(|| format!("it must be {rule}"))
-}
-
-fn positive(text: &str) -> Result<f64, String> {
-    number_where(text, |number| number > 0.0, "above 0")
-}
-
-fn not_negative(text: &str) -> Result<f64, String> {
-    number_where(text, |number| number >= 0.0, "0 or more")
-}
-
-fn stops(text: &str) -> Result<f64, String> {
-    number_where(text, |stops| stops.abs() <= 40.0, "from -40 to 40")
-}
-
-fn field_of_view(text: &str) -> Result<f64, String> {
-    number_where(text, |degrees| degrees > 0.0 && degrees < 180.0, "between 0 and 180")
-}
-
-fn point(text: &str) -> Result<DVec3, String> {
-    let numbers = text.split(',').map(number).collect::<Result<Vec<_>, _>>()?;
-    let three = <[f64; 3]>::try_from(numbers);
-    three.map(DVec3::from).map_err(|_| "give three numbers with commas between".into())
-}
-
-fn direction(text: &str) -> Result<DVec3, String> {
-    point(text)?.try_normalize().ok_or_else(|| "a direction cannot be zero".into())
-}
-
-fn background(text: &str) -> Result<Vec4, String> {
-    if text == "transparent" { Ok(Vec4::ZERO) } else { Ok(point(text)?.as_vec3().extend(1.0)) }
-}
-
-fn size(text: &str) -> Result<[u32; 2], String> {
-    let side = |side: &str| side.parse().ok().filter(|&pixels| pixels > 0);
-    let sides = text.split_once(['x', 'X']).and_then(|(x, y)| Some([side(x)?, side(y)?]));
-    sides.ok_or_else(|| "give a width and a height above 0, such as 1920x1080".into())
-}
