@@ -12,6 +12,7 @@ mod progress;
 mod render;
 mod sky;
 mod stage;
+mod start;
 #[cfg(feature = "view")]
 mod view;
 

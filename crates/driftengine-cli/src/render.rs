@@ -1,20 +1,18 @@
 //! `drift render`.
 
 use anyhow::{Context, Result};
-use driftengine_gpu::{Camera, FrameStats, OwnLight, RenderError};
+use driftengine_gpu::{Camera, FrameStats, RenderError};
 use indicatif::{ProgressBar, ProgressFinish};
 
-use crate::{animation, args::RenderArgs, info, input::Input, print, stage::Stage};
+use crate::{args::RenderArgs, info, input::Input, print, stage::Stage, start::Start};
 
 pub fn run(args: &RenderArgs) -> Result<()> {
     let mut input = Input::open_to_draw(args.input.as_deref(), &args.draw, |_| ())?;
     let name = input.name.clone();
     let named = || name.clone();
     let size = args.draw.size_or_default();
-    let moment = animation::moment(&input, &args.animation).with_context(named)?;
-    let pose = input.model.pose(moment);
-    let shot = args.camera.shot(&input.model, &pose, size).with_context(named)?;
-    let own_light = OwnLight::of(&input.model, &pose);
+    let Start { moment, pose, shot, own_light } =
+        Start::new(&input, &args.animation, &args.camera, size).with_context(named)?;
     let mut stage = Stage::new(&args.draw, size, args.output.texture_format(), own_light)?;
     stage.configure(&args.draw, &shot);
     let added = input.add_to(&mut stage.renderer, |_| ()).with_context(named)?;

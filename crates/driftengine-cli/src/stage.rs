@@ -4,8 +4,8 @@ use std::time::Instant;
 
 use anyhow::{Result, ensure};
 use driftengine_gpu::{
-    Background, EnvironmentSettings, Exposure, FrameStats, Gpu, OwnLight, Renderer, Settings, Shot,
-    Sun, Tier, Viewport, texture,
+    Background, Camera, EnvironmentSettings, Exposure, FrameStats, Gpu, OwnLight, RenderError,
+    Renderer, Settings, Shot, Sun, Tier, Viewport, texture,
     wgpu::{self, TextureUsages as Usage},
 };
 use glam::{Quat, Vec3};
@@ -96,6 +96,14 @@ impl Stage {
         if let Some(towards) = self.towards_sun {
             self.viewport.settings.default_sun.get_or_insert_default().direction = -towards;
         }
+    }
+
+    /// Records and submits a frame, and does not wait for it.
+    pub fn submit_frame(&mut self, camera: &Camera) -> Result<(), RenderError> {
+        let mut encoder = self.gpu.device.create_command_encoder(&Default::default());
+        self.renderer.render(&mut encoder, &mut self.viewport, camera, &self.target)?;
+        self.gpu.queue.submit([encoder.finish()]);
+        Ok(())
     }
 
     /// The ways in which a frame falls short of the settings, for good.

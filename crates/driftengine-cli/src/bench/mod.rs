@@ -13,7 +13,7 @@ use std::{
 };
 
 use anyhow::{Context, Result};
-use driftengine_gpu::{Camera, ClusterMesh, Detail, OwnLight, gi::Gi, model::Mesh, wgpu};
+use driftengine_gpu::{Camera, ClusterMesh, Detail, gi::Gi, model::Mesh, wgpu};
 use glam::DAffine3;
 use live::Live;
 pub use scenes::Run;
@@ -21,13 +21,14 @@ use serde_json::{Value, json};
 use timing::{Samples, draw, last_stats, rounded};
 
 use crate::{
-    animation::{self, Actor, Cast},
+    animation::{Actor, Cast},
     args::BenchArgs,
     input::Input,
     picture::Output,
     print,
     progress::with_spinner,
     stage::Stage,
+    start::Start,
 };
 
 const SIZE: [u32; 2] = [1920, 1080];
@@ -47,10 +48,10 @@ pub fn run(args: &BenchArgs) -> Result<()> {
 }
 
 fn whole_file(input: &mut Input, args: &BenchArgs, opening: Duration) -> Result<()> {
-    let (model, moment) = (&input.model, animation::moment(input, &args.animation)?);
-    let (pose, size) = (model.pose(moment), args.draw.size.unwrap_or(SIZE));
-    let shot = args.camera.shot(model, &pose, size)?;
-    let mut stage = Stage::new(&args.draw, size, FORMAT, OwnLight::of(model, &pose))?;
+    let size = args.draw.size.unwrap_or(SIZE);
+    let Start { moment, shot, own_light, .. } =
+        Start::new(input, &args.animation, &args.camera, size)?;
+    let mut stage = Stage::new(&args.draw, size, FORMAT, own_light)?;
     stage.configure(&args.draw, &shot);
     let added = input.add_to(&mut stage.renderer, |_| ())?;
     let touched = added.instances.first().copied();

@@ -48,9 +48,7 @@ pub fn draw(
 ) -> Result<BTreeMap<String, f64>> {
     let started = Instant::now();
     edit(stage.renderer.scene_mut())?;
-    let mut encoder = stage.gpu.device.create_command_encoder(&Default::default());
-    stage.renderer.render(&mut encoder, &mut stage.viewport, camera, &stage.target)?;
-    stage.gpu.queue.submit([encoder.finish()]);
+    stage.submit_frame(camera)?;
     let cpu_ms = started.elapsed().as_secs_f64() * 1e3;
     readback::wait(&stage.gpu.device)?;
 

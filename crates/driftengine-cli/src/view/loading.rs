@@ -18,6 +18,7 @@ use crate::{
     input::Input,
     sky::Sky,
     stage,
+    start::Start,
 };
 
 /// A model to open, and how to start showing it.
@@ -58,11 +59,15 @@ impl Loading {
         let name = name(request.path.as_deref(), "the demo scene");
         Self::start(name, args.env.clone(), move |progress| {
             let mut input = Input::open_to_draw(request.path.as_deref(), &args, progress)?;
-            let (name, mut renderer) = (input.name.clone(), stage::budgeted(renderer, &args)?);
-            let added = input.add_to(&mut renderer, progress).with_context(|| name.clone())?;
-            let (shown, own_light) = Shown::new(input, added, &request, size).context(name)?;
-            let model = Some(LoadedModel { renderer, own_light, shown });
-            Ok(Loaded { sky: Sky::load(&args, own_light)?, env: args.env, model })
+            // A bad camera or sky is refused before the long bake.
+            let start = Start::new(&input, &request.animation, &request.camera, size)
+                .with_context(|| input.name.clone())?;
+            let (own_light, mut renderer) = (start.own_light, stage::budgeted(renderer, &args)?);
+            let sky = Sky::load(&args, own_light)?;
+            let added =
+                input.add_to(&mut renderer, progress).with_context(|| input.name.clone())?;
+            let model = LoadedModel { renderer, own_light, shown: Shown::new(input, added, start) };
+            Ok(Loaded { sky, env: args.env, model: Some(model) })
         })
     }
 

@@ -1,10 +1,10 @@
 //! The model in the window, and the user's place in it.
 
 use anyhow::Result;
-use driftengine_gpu::{AddedModel, Camera, Hit, OwnLight, Scene, Shot, model::PlacedCamera};
+use driftengine_gpu::{AddedModel, Camera, Hit, Scene, Shot, model::PlacedCamera};
 
-use super::{loading::Request, playback::Playback};
-use crate::{animation, args::CameraArgs, input::Input};
+use super::playback::Playback;
+use crate::{args::CameraArgs, input::Input, start::Start};
 
 pub struct Shown {
     pub input: Input,
@@ -23,17 +23,8 @@ pub struct Shown {
 }
 
 impl Shown {
-    pub fn new(
-        input: Input,
-        added: AddedModel,
-        Request { camera, animation, .. }: &Request,
-        size: [u32; 2],
-    ) -> Result<(Self, Option<OwnLight>)> {
-        let moment = animation::moment(&input, animation)?;
-        let pose = input.model.pose(moment);
-        let own_light = OwnLight::of(&input.model, &pose);
-        let shot = camera.shot(&input.model, &pose, size)?;
-        let shown = Self {
+    pub fn new(input: Input, added: AddedModel, Start { moment, pose, shot, .. }: Start) -> Self {
+        Self {
             triangles: input.triangles(),
             following: pose.cameras.iter().position(|placed| shot.through(placed) == shot),
             cameras: pose.cameras,
@@ -43,8 +34,7 @@ impl Shown {
             input,
             shot,
             added,
-        };
-        Ok((shown, own_light))
+        }
     }
 
     /// Lets `seconds` of the animation pass.

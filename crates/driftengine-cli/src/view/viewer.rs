@@ -251,14 +251,7 @@ impl Viewer {
         stage.configure(&self.draw, &shown.shot);
         stage.viewport.settings.culling_camera = shown.frozen;
         stage.viewport.settings.time_step = seconds;
-        let mut encoder = stage.gpu.device.create_command_encoder(&Default::default());
-        stage.renderer.render(
-            &mut encoder,
-            &mut stage.viewport,
-            &shown.shot.camera,
-            &stage.target,
-        )?;
-        stage.gpu.queue.submit([encoder.finish()]);
+        stage.submit_frame(&shown.shot.camera)?;
         let cpu_ms = started.elapsed().as_secs_f64() * 1e3;
 
         self.figures.listen(stage);
