@@ -1,4 +1,4 @@
-//! A scene that streams: a cold start, and then an orbit while pages load.
+//! Flying a camera over a scene, and timing it.
 
 use std::time::{Duration, Instant};
 
@@ -7,14 +7,52 @@ use driftengine_gpu::{Camera, Detail};
 use serde_json::{Value, json};
 
 use super::{
-    Live,
-    timing::{Samples, draw, last_stats},
+    ballast::Ballast,
+    live::Live,
+    timing::{Samples, draw, ensure_whole},
 };
-use crate::stage::Stage;
+use crate::{args::BenchArgs, stage::Stage};
 
-/// Orbits for `frames` frames, and then for as many again to time each step. `opening` is the time
-/// that the file took before there was a stage.
-pub fn fly(
+/// Times a scene that is all on the GPU, with filler work between its frames.
+pub fn resident(
+    stage: &mut Stage,
+    camera: impl Fn(u32) -> Camera,
+    live: &Live<'_>,
+    args: &BenchArgs,
+) -> Result<Value> {
+    stage.renderer.finish_loading()?;
+    stage.renderer.render_and_wait(&mut stage.viewport, &camera(0), &stage.target)?;
+    let ballast = Ballast::new(&stage.gpu)?;
+    let warm_up = args.frames / 2;
+    let mut samples = Samples::default();
+    // Timing each step slows the frame, so the totals come from a second flight without that.
+    for detail in [Detail::Steps, Detail::Stages] {
+        stage.renderer.time_passes(&mut stage.viewport, detail);
+        for frame in 0..warm_up + args.frames {
+            let poses = live.poses(frame);
+            ballast.iter().for_each(Ballast::submit);
+            let times =
+                draw(stage, &camera(frame), detail, |scene| live.step(scene, frame, &poses))?;
+            if frame >= warm_up {
+                ensure_whole(stage)?;
+                samples.add(times);
+            }
+        }
+    }
+    let mut line = json!({});
+    if live.loading {
+        let camera = camera(warm_up + args.frames - 1);
+        line = live.load(stage, &camera, args.loading_triangles, ballast.as_ref())?;
+    }
+    line["slowest_ms"] = samples.ranked(1.0, 1);
+    line["median_ms"] = samples.medians();
+    line["geometry_bytes"] = stage.renderer.scene().geometry_bytes().into();
+    Ok(line)
+}
+
+/// Times a cold start, then `frames` frames while pages load, and as many again for each step.
+/// `opening` is the time that the file took before there was a stage.
+pub fn streaming(
     stage: &mut Stage,
     camera: impl Fn(u32) -> Camera,
     live: &Live<'_>,
@@ -41,7 +79,7 @@ pub fn fly(
             most_bytes = most_bytes.max(stage.renderer.scene().geometry_bytes());
         }
     }
-    last_stats(stage)?;
+    ensure_whole(stage)?;
     let scene = stage.renderer.scene();
     scene.streaming_failure().cloned().map_or(Ok(()), Err)?;
     Ok(json!({

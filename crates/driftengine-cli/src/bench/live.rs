@@ -10,7 +10,11 @@ use driftengine_gpu::{
 use glam::{DAffine3, DVec3};
 use serde_json::{Value, json};
 
-use super::{ballast::Ballast, draw, rounded, scenes};
+use super::{
+    ballast::Ballast,
+    scenes,
+    timing::{draw, rounded},
+};
 use crate::{animation::Cast, stage::Stage};
 
 /// What a run does to its scene.

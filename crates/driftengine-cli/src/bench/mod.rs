@@ -13,12 +13,12 @@ use std::{
 };
 
 use anyhow::{Context, Result};
-use driftengine_gpu::{Camera, ClusterMesh, Detail, gi::Gi, model::Mesh, wgpu};
+use driftengine_gpu::{ClusterMesh, gi::Gi, model::Mesh, wgpu};
 use glam::DAffine3;
 use live::Live;
 pub use scenes::Run;
-use serde_json::{Value, json};
-use timing::{Samples, draw, last_stats, rounded};
+use serde_json::Value;
+use timing::rounded;
 
 use crate::{
     animation::{Actor, Cast},
@@ -63,9 +63,15 @@ fn whole_file(input: &mut Input, args: &BenchArgs, opening: Duration) -> Result<
     let name = args.input.file_stem().unwrap_or_default().to_string_lossy();
     let camera = |frame| shot.orbited(scenes::RADIANS_PER_FRAME * f64::from(frame));
     let line = if input.file.is_some() {
-        flight::fly(&mut stage, camera, &Live { cast, ..Live::default() }, args.frames, opening)?
+        flight::streaming(
+            &mut stage,
+            camera,
+            &Live { cast, ..Live::default() },
+            args.frames,
+            opening,
+        )?
     } else {
-        measure(&mut stage, camera, &Live { cast, touched, ..Live::default() }, args)?
+        flight::resident(&mut stage, camera, &Live { cast, touched, ..Live::default() }, args)?
     };
     report(&name, &mut stage, line, args)
 }
@@ -102,7 +108,7 @@ fn grids(input: &mut Input, args: &BenchArgs) -> Result<()> {
             let ground = scene.add_mesh(ClusterMesh::bake(&run.grid.ground())?)?;
             scene.add_instance(ground, &materials, DAffine3::IDENTITY)?;
         }
-        let mut line = measure(&mut stage, |frame| run.grid.camera(frame), &live, args)?;
+        let mut line = flight::resident(&mut stage, |frame| run.grid.camera(frame), &live, args)?;
         line["bake_s"] = bake_s.into();
         report(&run.name, &mut stage, line, args)?;
     }
@@ -114,42 +120,6 @@ fn bake(mesh: &Mesh) -> Result<(Arc<ClusterMesh>, f64)> {
     let started = Instant::now();
     let baked = with_spinner("baking".into(), || ClusterMesh::bake(mesh))?;
     Ok((Arc::new(baked), rounded(started.elapsed().as_secs_f64())))
-}
-
-fn measure(
-    stage: &mut Stage,
-    camera: impl Fn(u32) -> Camera,
-    live: &Live<'_>,
-    args: &BenchArgs,
-) -> Result<Value> {
-    stage.renderer.finish_loading()?;
-    stage.renderer.render_and_wait(&mut stage.viewport, &camera(0), &stage.target)?;
-    let ballast = ballast::Ballast::new(&stage.gpu)?;
-    let warm_up = args.frames / 2;
-    let mut samples = Samples::default();
-    // Timing each step slows the frame, so the totals come from a second flight without that.
-    for detail in [Detail::Steps, Detail::Stages] {
-        stage.renderer.time_passes(&mut stage.viewport, detail);
-        for frame in 0..warm_up + args.frames {
-            let poses = live.poses(frame);
-            ballast.iter().for_each(ballast::Ballast::submit);
-            let times =
-                draw(stage, &camera(frame), detail, |scene| live.step(scene, frame, &poses))?;
-            if frame >= warm_up {
-                last_stats(stage)?;
-                samples.add(times);
-            }
-        }
-    }
-    let mut line = json!({});
-    if live.loading {
-        let camera = camera(warm_up + args.frames - 1);
-        line = live.load(stage, &camera, args.loading_triangles, ballast.as_ref())?;
-    }
-    line["slowest_ms"] = samples.ranked(1.0, 1);
-    line["median_ms"] = samples.medians();
-    line["geometry_bytes"] = stage.renderer.scene().geometry_bytes().into();
-    Ok(line)
 }
 
 /// Saves the last picture if that is asked for, and prints `line` with what every run has.

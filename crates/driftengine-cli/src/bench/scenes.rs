@@ -85,44 +85,35 @@ pub fn normalise(mesh: &mut Mesh) {
     }
 }
 
-/// Changes how a run is drawn.
-type Suffix = fn(&mut DrawArgs);
-
-const SUFFIXES: [(&str, Suffix); 7] = [
-    ("shadows", |args| args.no_shadows = false),
-    ("gi", |args| args.no_gi = false),
-    ("portable", |args| args.portable = true),
-    ("hardware", |args| args.large_triangles = LargeArg::Hardware),
-    ("no-occlusion", |args| args.no_occlusion = true),
-    // These change the scene instead. See `Run::has`.
-    ("moving", |_| ()),
-    ("loading", |_| ()),
-];
+const SUFFIXES: [&str; 7] =
+    ["shadows", "gi", "portable", "hardware", "no-occlusion", "moving", "loading"];
 
 /// A grid and its suffixes, such as `city+portable`.
 #[derive(Clone)]
 pub struct Run {
     pub name: String,
     pub grid: Grid,
-    suffixes: Vec<Suffix>,
 }
 
 impl Run {
-    pub fn has(&self, suffix: &str) -> bool {
-        self.name.split('+').any(|part| part == suffix)
+    /// Whether that is its grid or one of its suffixes.
+    pub fn has(&self, word: &str) -> bool {
+        self.name.split('+').any(|part| part == word)
     }
 
     pub fn draw_args(&self, common: &DrawArgs) -> DrawArgs {
-        let mut args = DrawArgs {
-            no_shadows: true,
-            no_gi: true,
+        let hardware = self.has("hardware").then_some(LargeArg::Hardware);
+        DrawArgs {
+            no_shadows: !self.has("shadows"),
+            no_gi: !self.has("gi"),
             no_anti_aliasing: true,
+            no_occlusion: common.no_occlusion || self.has("no-occlusion"),
+            portable: common.portable || self.has("portable"),
+            large_triangles: hardware.unwrap_or(common.large_triangles),
             exposure: common.exposure.or(Some(0.0)),
             background: common.background.or(Some(Vec3::splat(0.025).extend(1.0))),
             ..common.clone()
-        };
-        self.suffixes.iter().for_each(|suffix| suffix(&mut args));
-        args
+        }
     }
 }
 
@@ -131,16 +122,13 @@ impl FromStr for Run {
 
     fn from_str(name: &str) -> Result<Self, String> {
         let mut parts = name.split('+');
-        let grid = look_up(&GRIDS, parts.next().unwrap_or_default())?;
-        let suffixes = parts.map(|part| look_up(&SUFFIXES, part)).collect::<Result<_, _>>()?;
-        Ok(Self { name: name.into(), grid, suffixes })
+        let grid = position(&GRIDS.map(|(name, _)| name), parts.next().unwrap_or_default())?;
+        parts.try_for_each(|suffix| position(&SUFFIXES, suffix).map(drop))?;
+        Ok(Self { name: name.into(), grid: GRIDS[grid].1 })
     }
 }
 
-fn look_up<T: Copy>(table: &[(&str, T)], name: &str) -> Result<T, String> {
-    let found = table.iter().find(|(known, _)| *known == name).map(|&(_, value)| value);
-    found.ok_or_else(|| {
-        let known: Vec<_> = table.iter().map(|&(known, _)| known).collect();
-        format!("`{name}` is not one of {}", known.join(", "))
-    })
+fn position(known: &[&str], word: &str) -> Result<usize, String> {
+    let found = known.iter().position(|&known| known == word);
+    found.ok_or_else(|| format!("`{word}` is not one of {}", known.join(", ")))
 }

@@ -3,7 +3,7 @@
 use std::{collections::BTreeMap, time::Instant};
 
 use anyhow::{Context, Result, ensure};
-use driftengine_gpu::{Camera, Detail, FrameStats, Scene, SceneError, readback};
+use driftengine_gpu::{Camera, Detail, Scene, SceneError, readback};
 use serde_json::Value;
 
 use crate::stage::Stage;
@@ -32,11 +32,11 @@ impl Samples {
     }
 }
 
-/// Those of the last frame, unless it left something out.
-pub fn last_stats(stage: &mut Stage) -> Result<FrameStats> {
+/// Fails if the last frame left something out.
+pub fn ensure_whole(stage: &mut Stage) -> Result<()> {
     let stats = stage.viewport.stats().context("no frame was drawn")?;
     ensure!(!stats.overflowed, "a work queue overflowed, so the times mean nothing");
-    Ok(stats)
+    Ok(())
 }
 
 /// Edits the scene, draws one frame, waits for it, and returns its milliseconds by name.
