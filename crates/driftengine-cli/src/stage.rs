@@ -134,6 +134,10 @@ impl Stage {
         found
     }
 
+    pub fn size(&self) -> [u32; 2] {
+        [self.target.width(), self.target.height()]
+    }
+
     pub fn adapter(&self) -> String {
         self.gpu.device.adapter_info().name
     }

@@ -5,6 +5,7 @@ mod loading;
 mod overlay;
 mod panel;
 mod playback;
+mod screen;
 mod shown;
 mod steering;
 #[cfg(test)]

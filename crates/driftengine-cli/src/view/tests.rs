@@ -4,7 +4,7 @@ use std::{fs, path::Path, sync::Arc};
 
 use anyhow::Result;
 use clap::Parser;
-use driftengine_gpu::{Gpu, readback, wgpu};
+use driftengine_gpu::{Tier, readback, wgpu};
 use eframe::{
     egui::{self, Event, Key, PointerButton, Pos2, mutex::RwLock, pos2, vec2},
     egui_wgpu,
@@ -13,7 +13,7 @@ use glam::DVec3;
 use tempfile::TempDir;
 
 use super::{panel, steering::Mode, viewer::Viewer};
-use crate::{args::Command, stage};
+use crate::args::Command;
 
 const SIDE: f32 = 64.0;
 const MIDDLE: Pos2 = pos2(panel::WIDTH + SIDE / 2.0, SIDE / 2.0);
@@ -46,9 +46,8 @@ impl Desk {
         let path = folder.path().join("first.obj");
         fs::write(&path, obj).unwrap();
         let words = ["drift", "view", path.to_str().unwrap(), "--eye=0,0,4", "--show=normal"];
-        let Command::View(mut args) = Command::parse_from(words) else { unreachable!() };
-        args.draw.adapter = std::env::var("WGPU_ADAPTER_NAME").ok();
-        let (_, gpu) = stage::open_device(&args.draw, &Gpu::instance()).unwrap();
+        let Command::View(args) = Command::parse_from(words) else { unreachable!() };
+        let gpu = driftengine_testkit::open(Tier::Native, |_| ());
         let format = wgpu::TextureFormat::Rgba8Unorm;
         let painter = egui_wgpu::Renderer::new(&gpu.device, format, Default::default());
         let mut viewer = Viewer::new(gpu, Arc::new(RwLock::new(painter)), args).unwrap();

@@ -18,6 +18,7 @@ use super::{
     figures::Figures,
     loading::{Loaded, LoadedModel, Loading, Request},
     overlay, panel,
+    screen::Screen,
     shown::Shown,
     steering::Mode,
 };
@@ -25,11 +26,9 @@ use crate::{
     args::{CameraArgs, DrawArgs, ViewArgs},
     input::has_extension,
     picture::Output,
-    stage::{self, Stage},
+    stage::Stage,
 };
 
-const FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba8Unorm;
-const FILTER: wgpu::FilterMode = wgpu::FilterMode::Nearest;
 const MODELS: [&str; 6] = ["gltf", "glb", "obj", "ply", "stl", "drift"];
 const SKIES: [&str; 2] = ["hdr", "exr"];
 /// A stall moves the camera and the animation no further than this many seconds would.
@@ -57,20 +56,17 @@ pub struct Viewer {
     next_sky: Option<Option<PathBuf>>,
     /// Whether the next answer to a pick becomes the target.
     focusing: bool,
-    painter: Arc<RwLock<egui_wgpu::Renderer>>,
-    picture: egui::TextureId,
+    screen: Screen,
 }
 
 impl Viewer {
     pub fn new(
         gpu: Gpu,
-        painter: Arc<RwLock<egui_wgpu::Renderer>>,
+        textures: Arc<RwLock<egui_wgpu::Renderer>>,
         ViewArgs { input, animation, camera, draw }: ViewArgs,
     ) -> Result<Self> {
         let size = draw.size_or_default();
-        let stage = Stage::on(gpu, &draw, size, FORMAT)?;
-        let view = stage.target.create_view(&Default::default());
-        let picture = painter.write().register_native_texture(&stage.gpu.device, &view, FILTER);
+        let stage = Stage::on(gpu, &draw, size, wgpu::TextureFormat::Rgba8Unorm)?;
         let request = Request { path: input, camera: camera.clone(), animation };
         Ok(Self {
             loading: Some(Loading::model(request, stage.renderer.sibling(), draw.clone(), size)),
@@ -84,11 +80,10 @@ impl Viewer {
             starting: true,
             next_sky: None,
             focusing: false,
+            screen: Screen::new(textures, &stage),
             stage,
             draw,
             camera,
-            painter,
-            picture,
         })
     }
 
@@ -103,13 +98,7 @@ impl Viewer {
             self.starting = false;
             self.next_sky.take().into_iter().for_each(|env| self.open_sky(env));
         }
-        let dropped = ui.input(|input| input.raw.dropped_files.clone());
-        // A model's buffers and textures are often dropped with it.
-        let paths = || dropped.iter().map(|file| file.path());
-        let sky = paths().find(|path| has_extension(path, &SKIES));
-        let model = paths().find(|path| has_extension(path, &MODELS));
-        let unknown = paths().next().filter(|_| model.or(sky).is_none());
-        [model, sky, unknown].into_iter().flatten().for_each(|path| self.open(path));
+        self.open_dropped(ui);
         if !ui.ctx().egui_wants_keyboard_input() {
             self.shortcuts(ui);
         }
@@ -121,6 +110,16 @@ impl Viewer {
             ui.ctx().request_repaint_after_secs(0.05);
         }
         Ok(())
+    }
+
+    fn open_dropped(&mut self, ui: &egui::Ui) {
+        let dropped = ui.input(|input| input.raw.dropped_files.clone());
+        // A model's buffers and textures are often dropped with it.
+        let paths = || dropped.iter().map(|file| file.path());
+        let sky = paths().find(|path| has_extension(path, &SKIES));
+        let model = paths().find(|path| has_extension(path, &MODELS));
+        let unknown = paths().next().filter(|_| model.or(sky).is_none());
+        [model, sky, unknown].into_iter().flatten().for_each(|path| self.open(path));
     }
 
     /// Starts to load a model or an environment, as its extension says.
@@ -137,7 +136,7 @@ impl Viewer {
         draw.env = self.loading.as_ref().map_or(draw.env, |loading| loading.env.clone());
         let renderer = self.stage.renderer.sibling();
         (self.loading, self.notice) =
-            (Some(Loading::model(request, renderer, draw, self.size())), None);
+            (Some(Loading::model(request, renderer, draw, self.stage.size())), None);
     }
 
     pub fn open_sky(&mut self, env: Option<PathBuf>) {
@@ -166,7 +165,10 @@ impl Viewer {
 
     fn shortcuts(&mut self, ui: &egui::Ui) {
         let pressed = |wanted| {
-            let is_press = |event: &Event| matches!(*event, Event::Key { key, pressed: true, repeat: false, .. } if key == wanted);
+            let is_press = |event: &Event| match *event {
+                Event::Key { key, pressed, repeat, .. } => key == wanted && pressed && !repeat,
+                _ => false,
+            };
             ui.input(|input| input.events.iter().any(is_press))
         };
         if pressed(Key::P) && self.shown.is_some() {
@@ -185,7 +187,7 @@ impl Viewer {
     }
 
     pub fn frame_all(&mut self) {
-        let size = self.size();
+        let size = self.stage.size();
         if let Some(Err(error)) =
             self.shown.as_mut().map(|shown| shown.frame_all(&self.camera, size))
         {
@@ -195,53 +197,41 @@ impl Viewer {
 
     /// Saves the picture, without the panel and the marks, under the first name that is free.
     pub fn screenshot(&mut self) {
-        let names = (1..).map(|number| self.screenshot_folder.join(format!("drift-{number}.png")));
+        let mut names =
+            (1..).map(|number| self.screenshot_folder.join(format!("drift-{number}.png")));
         let save = |path: PathBuf| {
             let notice = format!("Saved {}", std::path::absolute(&path)?.display());
             Output::png(path).save(&self.stage).map(|()| notice)
         };
-        self.notice = { names }.find(|path| path.symlink_metadata().is_err()).map(save);
+        self.notice = names.find(|path| path.symlink_metadata().is_err()).map(save);
     }
 
-    fn size(&self) -> [u32; 2] {
-        [self.stage.target.width(), self.stage.target.height()]
-    }
-
-    fn resize(&mut self, size: [u32; 2]) -> Result<()> {
-        if size != self.size() {
-            self.stage.target = stage::target(&self.stage.gpu, size, FORMAT)?;
-            let (device, view) =
-                (&self.stage.gpu.device, self.stage.target.create_view(&Default::default()));
-            let mut painter = self.painter.write();
-            painter.update_egui_texture_from_wgpu_texture(device, &view, FILTER, self.picture);
-        }
-        Ok(())
-    }
-
-    fn show_picture(&mut self, ui: &mut egui::Ui) -> Result<()> {
-        let (area, painter) =
-            ui.allocate_painter(ui.available_size(), egui::Sense::CLICK | egui::Sense::DRAG);
-        let (rect, scale) = (area.rect, ui.pixels_per_point());
-        self.resize(
-            [rect.width(), rect.height()].map(|side| ((side * scale).round() as u32).max(1)),
-        )?;
-        let (Some(shown), stage) = (&mut self.shown, &mut self.stage) else { return Ok(()) };
-        let whole = egui::Rect::from_min_max(egui::Pos2::ZERO, egui::pos2(1.0, 1.0));
-        painter.image(self.picture, rect, whole, egui::Color32::WHITE);
-
+    /// Takes the answer to an earlier click, and asks about a new one.
+    fn pick(&mut self, area: &egui::Response) {
+        let (Some(shown), stage) = (&mut self.shown, &mut self.stage) else { return };
         if let Some(pick) = stage.viewport.take_pick(stage.renderer.scene()) {
             shown.picked = if let Found::Surface(hit) = pick.found { Some(hit) } else { None };
             if let Some(hit) = shown.picked.as_ref().filter(|_| self.focusing) {
                 shown.shot.focus(hit.position);
                 shown.following = None;
             }
-            ui.ctx().request_repaint();
+            area.ctx.request_repaint();
         }
         if let Some(pointer) = area.interact_pointer_pos().filter(|_| area.clicked()) {
-            let pixel = (pointer - rect.min) * scale;
+            let pixel = (pointer - area.rect.min) * area.ctx.pixels_per_point();
             stage.viewport.pick(IVec2::new(pixel.x as i32, pixel.y as i32));
             self.focusing = area.double_clicked();
         }
+    }
+
+    fn show_picture(&mut self, ui: &mut egui::Ui) -> Result<()> {
+        let (area, painter) =
+            ui.allocate_painter(ui.available_size(), egui::Sense::CLICK | egui::Sense::DRAG);
+        self.screen.fit(&mut self.stage, area.rect.size() * ui.pixels_per_point())?;
+        self.pick(&area);
+        let (Some(shown), stage) = (&mut self.shown, &mut self.stage) else { return Ok(()) };
+        self.screen.paint(&painter, area.rect);
+
         let seconds = ui.input(|input| input.stable_dt).min(LONGEST_STEP);
         let steered = self.mode.steer(&mut shown.shot, &area, seconds.into());
         shown.following.take_if(|_| steered);
@@ -255,7 +245,7 @@ impl Viewer {
         let cpu_ms = started.elapsed().as_secs_f64() * 1e3;
 
         self.figures.listen(stage);
-        overlay::draw(&painter, rect, shown);
+        overlay::draw(&painter, area.rect, shown);
         if steered || shown.playback.playing || !stage.viewport.is_settled() {
             self.figures.cpu_ms = cpu_ms;
             ui.ctx().request_repaint();
