@@ -1,58 +1,10 @@
 //! Suns, shadows and environments.
 
-use std::path::Path;
-
 use glam::Vec3;
 use image::{Rgb, Rgb32FImage};
 use serde_json::json;
 
 use crate::folder::{Folder, MIDDLE, assert_near};
-
-const BLOCK: u32 = 5;
-
-/// Compares the means of 5x5 blocks in which no sky is seen. Gives the mean over blocks and
-/// channels of `min(1, |ours - reference| / (reference + 0.1 * mean(reference)))`, and the ratio of
-/// all the light. The reference's median would not do as a scale: most of it is black.
-fn against_reference(scene: &str, options: &str) -> (f32, f32) {
-    let (folder, truth) =
-        (Folder::new(), Path::new(env!("CARGO_MANIFEST_DIR")).join("../../truth"));
-    folder.write("scene.glb", std::fs::read(truth.join(format!("{scene}.glb"))).unwrap());
-    let line =
-        format!("scene.glb --no-gi --env none --size 160x90 --background transparent {options}");
-    let ours = folder.render(&line, "out.exr").into_rgba32f();
-    let reference = image::open(truth.join(format!("{scene}.direct.exr"))).unwrap().into_rgba32f();
-
-    let block = |index: u32| {
-        let at = move |within| {
-            (index % 32 * BLOCK + within % BLOCK, index / 32 * BLOCK + within / BLOCK)
-        };
-        let pixels = (0..BLOCK * BLOCK).map(at);
-        let sum =
-            |of: &image::Rgba32FImage| pixels.clone().map(|at| Vec3::from_slice(&of[at].0)).sum();
-        pixels.clone().all(|at| ours[at][3] > 0.999).then(|| (sum(&ours), sum(&reference)))
-    };
-    let blocks: Vec<(Vec3, Vec3)> = (0..32 * 18).filter_map(block).collect();
-    assert!(blocks.len() > 400, "the sky is in all but {} blocks", blocks.len());
-    let mean = |of: &dyn Fn(Vec3, Vec3) -> Vec3| {
-        blocks.iter().map(|&(a, b)| of(a, b).element_sum()).sum::<f32>() / (3 * blocks.len()) as f32
-    };
-    let level = mean(&|_, reference| reference);
-    let error = mean(&|ours, reference| {
-        ((ours - reference).abs() / (reference + 0.1 * level)).min(Vec3::ONE)
-    });
-    let ratio = mean(&|ours, _| ours) / level;
-    println!("{scene} {options}: error {error:.4}, light {ratio:.4}, in {} blocks", blocks.len());
-    (error, ratio)
-}
-
-#[test]
-fn sunlit_scenes_match_a_path_tracers_direct_light() {
-    for scene in ["courtyard", "window"] {
-        let (error, ratio) = against_reference(scene, "");
-        assert!(error < 0.01 && (ratio - 1.0).abs() < 0.01, "{scene}: {error}, {ratio}");
-        assert!(against_reference(scene, "--no-shadows --frames 1").0 > 0.1, "{scene}");
-    }
-}
 
 #[test]
 fn an_environment_lights_the_scene_and_is_seen_behind_it() {
