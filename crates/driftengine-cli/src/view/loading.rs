@@ -1,6 +1,7 @@
 //! Reading and baking on another thread.
 
 use std::{
+    panic::resume_unwind,
     path::{Path, PathBuf},
     sync::{
         Arc,
@@ -42,7 +43,7 @@ pub struct LoadedModel {
     pub shown: Shown,
 }
 
-/// Work on its way. Dropping it discards the result, though a bake runs to its end.
+/// Work on its way. Dropping it stops a bake at the end of its current round.
 pub struct Loading {
     pub name: String,
     /// The sky that it brings.
@@ -84,9 +85,14 @@ impl Loading {
         work: impl FnOnce(&(dyn Fn(f64) + Sync)) -> Result<Loaded> + Send + 'static,
     ) -> Self {
         let share = Arc::new(AtomicU32::new(0));
-        let shared = share.clone();
-        // The bits of positive floats are in the floats' order.
-        let progress = move |done: f64| _ = shared.fetch_max((done as f32).to_bits(), Relaxed);
+        let wanted = Arc::downgrade(&share);
+        let progress = move |done: f64| {
+            // A bake has no other way out. Unlike a panic this prints nothing, and all that it
+            // leaves half done is this thread's own.
+            let share = wanted.upgrade().unwrap_or_else(|| resume_unwind(Box::new("replaced")));
+            // The bits of positive floats are in the floats' order.
+            share.fetch_max((done as f32).to_bits(), Relaxed);
+        };
         Self { name, env, share, thread: thread::spawn(move || work(&progress)) }
     }
 
@@ -106,4 +112,21 @@ impl Loading {
 
 fn name(path: Option<&Path>, otherwise: &str) -> String {
     path.map_or(otherwise.into(), |path| path.display().to_string())
+}
+
+#[test]
+fn a_load_that_is_dropped_does_not_finish_its_bake() {
+    use std::sync::mpsc::channel;
+
+    use driftengine_gpu::{ClusterMesh, model};
+
+    let ((go, wait), (report, baked)) = (channel(), channel());
+    drop(Loading::start(String::new(), None, move |progress| {
+        let ball = model::Model::from_mesh("", model::shapes::sphere(3), Default::default());
+        wait.recv()?;
+        report.send(ClusterMesh::bake_all(&ball.meshes, progress).is_ok())?;
+        Err(anyhow!("nobody is listening"))
+    }));
+    go.send(()).unwrap();
+    assert_eq!(baked.recv().ok(), None);
 }
