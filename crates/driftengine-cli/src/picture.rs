@@ -1,13 +1,10 @@
 //! Saving a target as a file.
 
-use std::{
-    io::{BufWriter, Write},
-    path::{Path, PathBuf},
-    str::FromStr,
-};
+use std::{io::Cursor, path::PathBuf, str::FromStr};
 
 use anyhow::{Context, Result};
-use driftengine_gpu::{Background, readback::read_texture, wgpu};
+use driftengine_file::Destination;
+use driftengine_gpu::{Background, Gpu, readback::read_texture, wgpu};
 use glam::Vec4;
 use image::{DynamicImage, ImageBuffer, ImageFormat, Pixel};
 
@@ -46,37 +43,28 @@ impl Output {
         }
     }
 
-    pub fn save(&self, stage: &Stage) -> Result<()> {
-        let (device, queue, target) = (&stage.gpu.device, &stage.gpu.queue, &stage.target);
-        let opaque = stage.viewport.settings.background != Background::Color(Vec4::ZERO);
-        let picture = match self.format {
-            ImageFormat::Png => {
-                let rgba =
-                    DynamicImage::ImageRgba8(image(target, read_texture(device, queue, target)?)?);
-                if opaque { rgba.into_rgb8().into() } else { rgba }
-            }
-            _ => {
-                let rgba = DynamicImage::ImageRgba32F(image(
-                    target,
-                    read_texture(device, queue, target)?,
-                )?);
-                if opaque { rgba.into_rgb32f().into() } else { rgba }
-            }
-        };
-        self.write(&picture).with_context(|| self.path.display().to_string())
+    /// Fails if no file can be made there.
+    pub fn destination(&self) -> Result<Destination> {
+        Destination::new(&self.path).with_context(|| self.path.display().to_string())
     }
 
-    /// Under another name first, so that a failure leaves an earlier file as it was.
-    fn write(&self, picture: &DynamicImage) -> Result<()> {
-        let folder = self.path.parent().unwrap_or(Path::new(""));
-        let create = |path: &Path| std::fs::File::create_new(path);
-        let file = tempfile::Builder::new().make_in(folder, create)?;
-        let mut writer = BufWriter::new(file.as_file());
-        picture.write_to(&mut writer, self.format)?;
-        writer.flush()?;
-        drop(writer);
-        file.persist(&self.path).map_err(|failure| failure.error)?;
-        Ok(())
+    /// A failure leaves an earlier file as it was.
+    pub fn save(&self, stage: &Stage) -> Result<()> {
+        let (Gpu { device, queue }, target) = (&stage.gpu, &stage.target);
+        let rgba = match self.format {
+            ImageFormat::Png => {
+                DynamicImage::ImageRgba8(image(target, read_texture(device, queue, target)?)?)
+            }
+            _ => DynamicImage::ImageRgba32F(image(target, read_texture(device, queue, target)?)?),
+        };
+        let picture = match self.format {
+            _ if stage.viewport.settings.background == Background::Color(Vec4::ZERO) => rgba,
+            ImageFormat::Png => rgba.into_rgb8().into(),
+            _ => rgba.into_rgb32f().into(),
+        };
+        let (mut file, name) = (Cursor::new(Vec::new()), || self.path.display().to_string());
+        picture.write_to(&mut file, self.format).with_context(name)?;
+        self.destination()?.save(file.get_ref()).with_context(name)
     }
 }
 

@@ -7,6 +7,8 @@ use indicatif::{ProgressBar, ProgressFinish};
 use crate::{args::RenderArgs, info, input::Input, print, stage::Stage, start::Start};
 
 pub fn run(args: &RenderArgs) -> Result<()> {
+    // Now, and not after a long render.
+    args.output.destination()?;
     let mut input = Input::open_to_draw(args.input.as_deref(), &args.draw, |_| ())?;
     let name = input.name.clone();
     let named = || name.clone();

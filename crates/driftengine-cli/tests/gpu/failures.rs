@@ -76,8 +76,9 @@ fn what_cannot_be_drawn_or_saved_gets_one_line() {
         ("cube.obj -o out.png --portable --size 9000x1", ["9000x1", "8192"]),
         ("cube.obj -o out.png --portable --size 8192x2100", ["cube.obj", "binds at most"]),
         ("cube.obj -o out.png --adapter abacus", ["abacus", "no adapter"]),
-        ("cube.obj -o absent/out.png", ["absent/out.png", "os error"]),
-        ("cube.obj -o taken.png", ["taken.png", "os error"]),
+        // These are refused before the model is read.
+        ("absent.obj -o absent/out.png", ["absent/out.png", "os error"]),
+        ("absent.obj -o taken.png", ["taken.png", "not a file"]),
     ] {
         assert_one_line(&folder, &format!("render {options}"), parts);
     }
