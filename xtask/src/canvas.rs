@@ -83,8 +83,7 @@ fn text_wraps_is_cut_off_and_survives_a_file() {
     let lit = (0..600).filter(|&at| sheet.pixels[at] != [0; 3]).map(|at| (at % 20, at / 20));
     assert!(lit.eq((3..11).map(|x| (x, 22))), "only the underscore should show");
 
-    let path = std::env::temp_dir().join(format!("xtask-canvas-{}.png", std::process::id()));
-    sheet.write(&path).unwrap();
-    assert_eq!(Canvas::read(&path).unwrap(), sheet);
-    fs::remove_file(path).unwrap();
+    let file = tempfile::NamedTempFile::new().unwrap();
+    sheet.write(file.path()).unwrap();
+    assert_eq!(Canvas::read(file.path()).unwrap(), sheet);
 }

@@ -92,7 +92,8 @@ mod tests {
     #[cfg(unix)]
     #[test]
     fn only_a_missing_adapter_installs_a_driver() {
-        let driver = std::env::temp_dir().join(format!("xtask-driver-{}", std::process::id()));
+        let folder = tempfile::tempdir().unwrap();
+        let driver = folder.path().join("driver");
         let failing_with = |message: &str| {
             let mut command = Command::new("sh");
             command.args(["-c", r#"cat "$0" || { echo "$1" >&2; exit 1; }"#]);
@@ -106,6 +107,5 @@ mod tests {
         let install = || Ok(std::fs::write(&driver, "drawn")?);
         assert_eq!(run_or_install(&mut failing_with(NO_ADAPTER[1]), install).unwrap(), "drawn");
         assert_eq!(run_or_install(&mut failing_with(NO_ADAPTER[0]), unwanted).unwrap(), "drawn");
-        std::fs::remove_file(driver).unwrap();
     }
 }

@@ -133,13 +133,13 @@ mod tests {
 
     #[test]
     fn models_are_found_at_any_depth_and_in_either_case() {
-        let folder = env::temp_dir().join(format!("xtask-models-{}", std::process::id()));
+        let temporary = tempfile::tempdir().unwrap();
+        let folder = temporary.path();
         fs::create_dir_all(folder.join("b.obj")).unwrap();
         for name in ["c.glb", "b.obj/d e.STL", "a.gltf", "a.bin", "ply"] {
             fs::write(folder.join(name), "").unwrap();
         }
         let expected = ["a.gltf", "b.obj/d e.STL", "c.glb"].map(|name| folder.join(name));
-        assert_eq!(models(&folder).unwrap(), expected);
-        fs::remove_dir_all(folder).unwrap();
+        assert_eq!(models(folder).unwrap(), expected);
     }
 }
