@@ -50,12 +50,12 @@ impl Output {
 
     /// A failure leaves an earlier file as it was.
     pub fn save(&self, stage: &Stage) -> Result<()> {
-        let (Gpu { device, queue }, target) = (&stage.gpu, &stage.target);
+        let (Gpu { device, queue }, target, size) = (&stage.gpu, &stage.target, stage.size());
         let rgba = match self.format {
             ImageFormat::Png => {
-                DynamicImage::ImageRgba8(image(target, read_texture(device, queue, target)?)?)
+                DynamicImage::ImageRgba8(image(size, read_texture(device, queue, target)?)?)
             }
-            _ => DynamicImage::ImageRgba32F(image(target, read_texture(device, queue, target)?)?),
+            _ => DynamicImage::ImageRgba32F(image(size, read_texture(device, queue, target)?)?),
         };
         let picture = match self.format {
             _ if stage.viewport.settings.background == Background::Color(Vec4::ZERO) => rgba,
@@ -69,9 +69,9 @@ impl Output {
 }
 
 fn image<P: Pixel>(
-    target: &wgpu::Texture,
+    [width, height]: [u32; 2],
     texels: Vec<[P::Subpixel; 4]>,
 ) -> Result<ImageBuffer<P, Vec<P::Subpixel>>> {
-    ImageBuffer::from_raw(target.width(), target.height(), texels.into_flattened())
+    ImageBuffer::from_raw(width, height, texels.into_flattened())
         .context("the picture came back short")
 }
