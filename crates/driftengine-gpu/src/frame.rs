@@ -4,7 +4,7 @@ use driftengine_cull::View;
 use driftengine_depth::Camera;
 use driftengine_gi::{Gi, GiInputs, GiPass, Screen};
 use driftengine_lighting::GpuEnvironment;
-use driftengine_pass::{Recorder, wgpu};
+use driftengine_pass::{Recorder, rehearse, wgpu};
 use driftengine_post::{PictureFormat, Plan, PostInputs, PostPass, Step};
 use driftengine_raster::{Drawing, DrawingOptions, DrawingPass, Subject, Writes};
 use driftengine_scene::{Scene, SceneBuffers, SceneLight};
@@ -67,6 +67,7 @@ impl Passes {
             ids: None,
             depth: None,
             last: None,
+            compiled_for: None,
             loading: false,
             unchanged: 0,
         }
@@ -112,9 +113,13 @@ impl Frame<'_> {
             let (jitter, lights) = (plan.map_or(Vec2::ZERO, |plan| plan.jitter()), self.lights());
             let has_screen = self.has_screen(state);
             self.prepare(state, (&content.view, jitter), &lights)?;
+            let variant = (content.settings, self.scene.features());
+            if state.compiled_for.replace(variant) != Some(variant) {
+                self.compile(state, plan)?;
+            }
             state.drawing.record(queue, recorder);
             state.shadows.iter_mut().for_each(|shadows| shadows.record(queue, recorder));
-            if changed || state.gi.is_none() || state.gi_frames_left() > 0 {
+            if changed || state.gi_frames_left() > 0 {
                 self.light_indirectly(recorder, state, (jitter, has_screen), &lights)?;
             }
             self.shade(recorder, state, plan)?;
@@ -186,6 +191,12 @@ impl Frame<'_> {
         };
         state.drawing.prepare(drawing, subject, options)?;
 
+        match settings.needed_gi() {
+            None => state.gi = None,
+            Some(_) if state.gi.is_none() => state.gi = Some(Gi::new(&self.passes.gi)?),
+            Some(_) => {}
+        }
+
         let mut lights = lights.to_vec();
         match settings.shadows.filter(|_| lit) {
             None => state.shadows = None,
@@ -232,6 +243,24 @@ impl Frame<'_> {
         Ok(())
     }
 
+    /// Starts the kernels that preparing has not, so that all compile side by side.
+    fn compile(&self, state: &mut State, plan: Option<Plan>) -> Result<(), RenderError> {
+        let Passes { device, gi, shade, post, .. } = self.passes;
+        if state.gi.is_some() {
+            gi.compile(self.scene.features(), state.outputs.is_some());
+        }
+        // The picture changes until the GI is warm.
+        plan.iter().for_each(|plan| post.compile(plan, state.gi.is_some()));
+        rehearse(device, |recorder| {
+            if let Some(inputs) = self.inputs(&state.drawing, None, state.gi.as_ref())
+                && state.outputs.is_some()
+            {
+                shade.record_guides(recorder, &state.shade, &inputs);
+            }
+            self.shade(recorder, state, plan)
+        })
+    }
+
     /// What the kernels that read `drawing` bind, once it is prepared.
     pub(crate) fn inputs<'a>(
         &'a self,
@@ -262,13 +291,8 @@ impl Frame<'_> {
         lights: &[SceneLight],
     ) -> Result<(), RenderError> {
         let Self { passes, scene, camera, environment, environment_version, .. } = *self;
-        let Some(settings) = self.settings.needed_gi() else {
-            state.gi = None;
+        let Some((gi, settings)) = state.gi.as_mut().zip(self.settings.needed_gi()) else {
             return Ok(());
-        };
-        let gi = match &mut state.gi {
-            Some(gi) => gi,
-            none => none.insert(Gi::new(&passes.gi)?),
         };
         let size = UVec2::new(self.target.width(), self.target.height());
         let subject = driftengine_gi::Subject {

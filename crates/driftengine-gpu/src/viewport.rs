@@ -5,6 +5,7 @@ use driftengine_gi::Gi;
 use driftengine_pass::{Detail, PassTime, Submissions, Timer, Watch, wgpu};
 use driftengine_post::Post;
 use driftengine_raster::{Drawing, FrameStats};
+use driftengine_scene::SceneFeatures;
 use driftengine_shade::{Previous, Shade};
 use driftengine_shadow::Shadows;
 
@@ -41,6 +42,8 @@ pub(crate) struct State {
     pub(crate) ids: Option<wgpu::Texture>,
     pub(crate) depth: Option<wgpu::Texture>,
     pub(crate) last: Option<(Content, Previous)>,
+    /// What its kernels were last started for.
+    pub(crate) compiled_for: Option<(Settings, SceneFeatures)>,
     /// The last frame lacked something that was still loading.
     pub(crate) loading: bool,
     /// The frames since anything changed.

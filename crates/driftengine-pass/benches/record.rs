@@ -15,17 +15,19 @@ fn main() {
     let kernel = Kernel::new(&Shader::from_wgsl(&device, "count", COUNT.into()), "count");
     let total = buffer::storage_from(&device, "total", &[0u32]);
     let bind = || kernel.bind(&[("total", total.as_entire_binding())]);
-    criterion.bench_function("bind by name", |bencher| bencher.iter(bind));
-
+    let record = |dispatch: &dyn Fn(&mut wgpu::ComputePass<'_>)| {
+        let mut encoder = device.create_command_encoder(&Default::default());
+        let mut pass = encoder.begin_compute_pass(&Default::default());
+        (0..20).for_each(|_| dispatch(&mut pass));
+        drop(pass);
+        encoder.finish()
+    };
     let bound = bind();
     criterion.bench_function("record 20 dispatches", |bencher| {
-        bencher.iter(|| {
-            let mut encoder = device.create_command_encoder(&Default::default());
-            let mut pass = encoder.begin_compute_pass(&Default::default());
-            (0..20).for_each(|_| bound.dispatch(&mut pass, 1));
-            drop(pass);
-            encoder.finish()
-        });
+        bencher.iter(|| record(&|pass| bound.dispatch(pass, 1)));
+    });
+    criterion.bench_function("bind each of them by name too", |bencher| {
+        bencher.iter(|| record(&|pass| bind().dispatch(pass, 1)));
     });
     criterion.final_summary();
 }

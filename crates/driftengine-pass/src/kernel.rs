@@ -1,137 +1,128 @@
-//! Shaders and compute pipelines, bound by the names of their WGSL variables.
+//! Compute pipelines, which compile side by side until they are first dispatched.
 
-use std::collections::HashMap;
+use std::{
+    cell::Cell,
+    sync::{Arc, OnceLock},
+};
 
-use driftengine_shaders::Program;
+use wgpu::BindingResource;
 
-use crate::indirect::DispatchArguments;
+use crate::{
+    Binding, Recorder, Shader, Timer, background::Background, indirect::DispatchArguments,
+};
 
-/// A WGSL variable's name, and the resource for it.
-pub type Binding<'a> = (&'a str, wgpu::BindingResource<'a>);
-
-/// Bindings for those of `buffers` that `names` lists.
-pub fn pick<'a>(buffers: &[(&'a str, &'a wgpu::Buffer)], names: &[&str]) -> Vec<Binding<'a>> {
-    let picked = buffers.iter().filter(|(name, _)| names.contains(name));
-    picked.map(|&(name, buffer)| (name, buffer.as_entire_binding())).collect()
+thread_local! {
+    static IS_REHEARSING: Cell<bool> = const { Cell::new(false) };
 }
 
-/// A compiled module whose resources are all in group 0, each declared on one line.
-#[derive(Clone, Debug)]
-pub struct Shader {
-    device: wgpu::Device,
-    module: wgpu::ShaderModule,
-    numbers: HashMap<String, u32>,
-}
+/// Starts compiling the kernels that `record` makes on its way, and waits for none of them.
+///
+/// They would otherwise compile one after another, as each is dispatched. Here dispatches do
+/// nothing and the recording is thrown away, so `record` must bear being run again.
+pub fn rehearse<T>(device: &wgpu::Device, record: impl FnOnce(&mut Recorder<'_>) -> T) -> T {
+    struct Restore(bool);
 
-impl Shader {
-    /// Compiles one of DriftEngine's programs.
-    pub fn new(device: &wgpu::Device, program: Program) -> Self {
-        // Counting every loop's iterations keeps drivers from unrolling them.
-        let checks = wgpu::ShaderRuntimeChecks { force_loop_bounding: false, ..Default::default() };
-        Self::compile(device, program.name, program.source(), |descriptor| {
-            // SAFETY: every loop in these programs counts towards a bound.
-            unsafe { device.create_shader_module_trusted(descriptor, checks) }
-        })
+    impl Drop for Restore {
+        fn drop(&mut self) {
+            IS_REHEARSING.set(self.0);
+        }
     }
 
-    /// Compiles any WGSL, with all of wgpu's checks.
-    pub fn from_wgsl(device: &wgpu::Device, label: &str, source: String) -> Self {
-        Self::compile(device, label, source, |descriptor| device.create_shader_module(descriptor))
-    }
-
-    fn compile(
-        device: &wgpu::Device,
-        label: &str,
-        source: String,
-        create: impl FnOnce(wgpu::ShaderModuleDescriptor<'_>) -> wgpu::ShaderModule,
-    ) -> Self {
-        let numbers = source.lines().filter_map(declared_binding).collect();
-        let source = wgpu::ShaderSource::Wgsl(source.into());
-        let module = create(wgpu::ShaderModuleDescriptor { label: Some(label), source });
-        Self { device: device.clone(), module, numbers }
-    }
-
-    /// The module, for a render pipeline.
-    pub fn module(&self) -> &wgpu::ShaderModule {
-        &self.module
-    }
-
-    /// Binds exactly the variables that a pipeline with this `layout` uses.
-    ///
-    /// # Panics
-    /// If the shader declares no variable of one of the names.
-    pub fn bind(
-        &self,
-        label: &str,
-        layout: &wgpu::BindGroupLayout,
-        bindings: &[Binding<'_>],
-    ) -> wgpu::BindGroup {
-        let entry = |(name, resource): &Binding<'_>| {
-            let number = self.numbers.get(*name);
-            *number.unwrap_or_else(|| panic!("{label} has no `{name}` for {resource:?}"))
-        };
-        let entries: Vec<_> = bindings
-            .iter()
-            .map(|binding| wgpu::BindGroupEntry {
-                binding: entry(binding),
-                resource: binding.1.clone(),
-            })
-            .collect();
-        let descriptor =
-            wgpu::BindGroupDescriptor { label: Some(label), layout, entries: &entries };
-        self.device.create_bind_group(&descriptor)
-    }
-}
-
-fn declared_binding(line: &str) -> Option<(String, u32)> {
-    let (number, rest) = line.trim_start().strip_prefix("@group(0) @binding(")?.split_once(')')?;
-    let name = rest.split_once(':')?.0.rsplit(' ').next()?;
-    Some((name.into(), number.parse().ok()?))
+    let _restore = Restore(IS_REHEARSING.replace(true));
+    let mut encoder = device.create_command_encoder(&Default::default());
+    record(&mut Recorder::new(&mut encoder, &mut Timer::default()))
 }
 
 /// A compute pipeline. Its workgroup memory starts undefined.
+///
+/// It is compiled on another thread. Its first dispatch waits for that, and raises any error. So
+/// make all the kernels that a frame needs before dispatching one.
 #[derive(Clone, Debug)]
 pub struct Kernel {
     shader: Shader,
     entry: &'static str,
-    pipeline: wgpu::ComputePipeline,
+    pipeline: Arc<Background<wgpu::ComputePipeline>>,
 }
 
 impl Kernel {
-    /// Compiles the entry point `entry`.
+    /// Starts compiling the entry point `entry`.
     pub fn new(shader: &Shader, entry: &'static str) -> Self {
         Self::with_overrides(shader, entry, &[])
     }
 
-    /// Compiles it with values for some of its `override` constants.
+    /// Starts compiling it with values for some of its `override` constants.
     pub fn with_overrides(shader: &Shader, entry: &'static str, constants: &[(&str, f64)]) -> Self {
-        let pipeline = shader.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
-            label: Some(entry),
-            layout: None,
-            module: &shader.module,
-            entry_point: Some(entry),
-            compilation_options: wgpu::PipelineCompilationOptions {
-                constants,
-                zero_initialize_workgroup_memory: false,
-            },
-            cache: None,
-        });
+        let Shader { device, module, .. } = shader.clone();
+        let constants: Vec<_> = constants.iter().map(|&(name, to)| (name.to_owned(), to)).collect();
+        let compile = move || {
+            let constants: Vec<_> = constants.iter().map(|(name, to)| (&name[..], *to)).collect();
+            device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+                label: Some(entry),
+                layout: None,
+                module: &module.wait_for_copy(),
+                entry_point: Some(entry),
+                compilation_options: wgpu::PipelineCompilationOptions {
+                    constants: &constants,
+                    zero_initialize_workgroup_memory: false,
+                },
+                cache: None,
+            })
+        };
+        let pipeline = Background::start(&shader.device, compile).into();
         Self { shader: shader.clone(), entry, pipeline }
     }
 
-    /// Gives it exactly the resources that it uses. See [`Shader::bind`].
+    /// Gives it exactly the buffers, textures and samplers that it uses. It does not wait.
+    ///
+    /// # Panics
+    /// If the shader declares no variable of one of the names, or a resource is of another kind.
     pub fn bind(&self, bindings: &[Binding<'_>]) -> BoundKernel {
-        let layout = self.pipeline.get_bind_group_layout(0);
-        let group = self.shader.bind(self.entry, &layout, bindings);
-        BoundKernel { pipeline: self.pipeline.clone(), group }
+        let keep = |(name, resource): &Binding<'_>| {
+            (self.shader.number(self.entry, name), Resource::keep(resource))
+        };
+        let resources = bindings.iter().map(keep).collect();
+        BoundKernel { kernel: self.clone(), resources, group: OnceLock::new() }
+    }
+}
+
+/// A [`BindingResource`] that borrows nothing.
+#[derive(Clone, Debug)]
+enum Resource {
+    Buffer(wgpu::Buffer, u64, Option<wgpu::BufferSize>),
+    Texture(wgpu::TextureView),
+    Sampler(wgpu::Sampler),
+}
+
+impl Resource {
+    fn keep(resource: &BindingResource<'_>) -> Self {
+        match *resource {
+            BindingResource::Buffer(wgpu::BufferBinding { buffer, offset, size }) => {
+                Self::Buffer(buffer.clone(), offset, size)
+            }
+            BindingResource::TextureView(view) => Self::Texture(view.clone()),
+            BindingResource::Sampler(sampler) => Self::Sampler(sampler.clone()),
+            _ => panic!("a kernel cannot bind {resource:?}"),
+        }
+    }
+
+    fn lend(&self) -> BindingResource<'_> {
+        match self {
+            &Self::Buffer(ref buffer, offset, size) => {
+                BindingResource::Buffer(wgpu::BufferBinding { buffer, offset, size })
+            }
+            Self::Texture(view) => BindingResource::TextureView(view),
+            Self::Sampler(sampler) => BindingResource::Sampler(sampler),
+        }
     }
 }
 
 /// A kernel with its resources, ready to record.
 #[derive(Clone, Debug)]
 pub struct BoundKernel {
-    pipeline: wgpu::ComputePipeline,
-    group: wgpu::BindGroup,
+    kernel: Kernel,
+    resources: Vec<(u32, Resource)>,
+    /// Made by the first dispatch, as its layout comes from the compiled pipeline.
+    group: OnceLock<wgpu::BindGroup>,
 }
 
 impl BoundKernel {
@@ -143,8 +134,7 @@ impl BoundKernel {
 
     /// Runs `x` by `y` workgroups.
     pub fn dispatch_grid(&self, pass: &mut wgpu::ComputePass<'_>, x: u32, y: u32) {
-        self.set(pass);
-        pass.dispatch_workgroups(x, y, 1);
+        self.run(pass, |pass| pass.dispatch_workgroups(x, y, 1));
     }
 
     /// Runs the workgroups that the [`DispatchArguments`] at `offset` bytes ask for.
@@ -154,12 +144,21 @@ impl BoundKernel {
         arguments: &wgpu::Buffer,
         offset: u64,
     ) {
-        self.set(pass);
-        pass.dispatch_workgroups_indirect(arguments, offset);
+        self.run(pass, |pass| pass.dispatch_workgroups_indirect(arguments, offset));
     }
 
-    fn set(&self, pass: &mut wgpu::ComputePass<'_>) {
-        pass.set_pipeline(&self.pipeline);
-        pass.set_bind_group(0, &self.group, &[]);
+    fn run(&self, pass: &mut wgpu::ComputePass<'_>, dispatch: impl Fn(&mut wgpu::ComputePass<'_>)) {
+        if IS_REHEARSING.get() {
+            return;
+        }
+        let Kernel { shader, entry, pipeline } = &self.kernel;
+        let pipeline = pipeline.wait();
+        let group = self.group.get_or_init(|| {
+            let resources = self.resources.iter().map(|(number, of)| (*number, of.lend()));
+            shader.bind_numbered(entry, &pipeline.get_bind_group_layout(0), resources)
+        });
+        pass.set_pipeline(pipeline);
+        pass.set_bind_group(0, group, &[]);
+        dispatch(pass);
     }
 }

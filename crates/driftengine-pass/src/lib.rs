@@ -19,6 +19,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod background;
 pub mod buffer;
 mod cover;
 mod device;
@@ -26,6 +27,7 @@ pub mod indirect;
 mod kernel;
 pub mod readback;
 mod recorder;
+mod shader;
 mod submissions;
 mod texture;
 mod timer;
@@ -33,8 +35,9 @@ mod watch;
 
 pub use cover::Cover;
 pub use device::{DeviceError, Gpu, Requirements, Tier};
-pub use kernel::{Binding, BoundKernel, Kernel, Shader, pick};
+pub use kernel::{BoundKernel, Kernel, rehearse};
 pub use recorder::Recorder;
+pub use shader::{Binding, Shader, pick};
 pub use submissions::Submissions;
 pub use texture::texture;
 pub use timer::{Detail, PassTime, Timer};

@@ -21,7 +21,8 @@ pub enum GpuFailure {
     /// A buffer or a texture could not be allocated.
     #[error("the GPU is out of memory")]
     OutOfMemory,
-    /// wgpu refused a call, for instance one that was given a destroyed texture.
+    /// wgpu refused a call, for instance one that was given a destroyed texture, or the driver
+    /// could not compile a kernel.
     #[error("wgpu refused a call: {0}")]
     Rejected(String),
 }
@@ -55,9 +56,11 @@ impl Watch {
     /// Runs `work`, and leaves its failure for the next [`Watch::attempt`] to report.
     pub fn run<T>(&mut self, device: &wgpu::Device, work: impl FnOnce() -> T) -> T {
         let validation = device.push_error_scope(ErrorFilter::Validation);
+        let internal = device.push_error_scope(ErrorFilter::Internal);
         let memory = device.push_error_scope(ErrorFilter::OutOfMemory);
         let result = work();
-        let (memory, validation, is_lost) = (memory.pop(), validation.pop(), is_lost(device));
+        let (memory, internal, validation) = (memory.pop(), internal.pop(), validation.pop());
+        let is_lost = is_lost(device);
         // Each of these causes those after it.
         let verdict = async move {
             if is_lost.await {
@@ -65,7 +68,8 @@ impl Watch {
             } else if memory.await.is_some() {
                 Some(GpuFailure::OutOfMemory)
             } else {
-                validation.await.map(|error| GpuFailure::Rejected(error.to_string()))
+                let error = internal.await.or(validation.await);
+                error.map(|error| GpuFailure::Rejected(error.to_string()))
             }
         };
         self.verdicts().push_back(Box::pin(verdict));

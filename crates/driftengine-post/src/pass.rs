@@ -102,6 +102,18 @@ impl PostPass {
         }
     }
 
+    /// Starts compiling the kernels of `plan` side by side, and those of the frame after it if
+    /// that `will_change`.
+    pub fn compile(&self, plan: &Plan, will_change: bool) {
+        self.resolve(plan.format, plan.step);
+        if plan.meters() {
+            self.exposure();
+        }
+        if will_change && plan.step != Step::Direct {
+            self.resolve(plan.format, Step::Reproject);
+        }
+    }
+
     /// Records the frame that `post` planned for `target`. An error leaves `post` as it was.
     pub fn record(
         &self,
@@ -139,15 +151,12 @@ impl PostPass {
             kernel.bind(&bindings)
         };
         if plan.meters() {
-            let [meter, adapt] = self.exposure.get_or_init(|| {
-                let shader = Shader::new(&self.device, programs::EXPOSURE);
-                ["meter", "adapt"].map(|entry| Kernel::new(&shader, entry))
-            });
+            let [meter, adapt] = self.exposure();
             let (pass, tiles) = (recorder.compute("post/exposure"), METER_SIDE / POST_TILE);
             bind(meter, &["colors", "depths", "histogram"]).dispatch_grid(pass, tiles, tiles);
             bind(adapt, &["frame", "histogram", "stops"]).dispatch(pass, 1);
         }
-        let (kernel, names) = self.resolve(plan);
+        let (kernel, names) = self.resolve(plan.format, plan.step);
         let [x, y] = plan.size.to_array().map(|side| side.div_ceil(POST_TILE));
         bind(kernel, names).dispatch_grid(recorder.compute("post/resolve"), x, y);
         picture.finish(recorder);
@@ -155,10 +164,17 @@ impl PostPass {
         Ok(())
     }
 
+    fn exposure(&self) -> &[Kernel; 2] {
+        self.exposure.get_or_init(|| {
+            let shader = Shader::new(&self.device, programs::EXPOSURE);
+            ["meter", "adapt"].map(|entry| Kernel::new(&shader, entry))
+        })
+    }
+
     /// The kernel that writes the picture, and the variables that it uses.
-    fn resolve(&self, plan: &Plan) -> (&Kernel, &'static [&'static str]) {
+    fn resolve(&self, format: PictureFormat, step: Step) -> (&Kernel, &'static [&'static str]) {
         #[rustfmt::skip]
-        let (index, entry, names): (usize, _, &[_]) = match plan.step {
+        let (index, entry, names): (usize, _, &[_]) = match step {
             Step::Direct => (0, "direct", &["frame", "picture", "stops", "colors"]),
             Step::Repeat => (1, "repeat", &["frame", "picture", "history"]),
             Step::Accumulate(_) => (2, "accumulate", &[
@@ -170,7 +186,7 @@ impl PostPass {
                 "history", "next_history", "trails", "next_trails",
             ]),
         };
-        let format = plan.format as usize;
+        let format = format as usize;
         let compile = || Kernel::new(&Shader::new(&self.device, programs::RESOLVE[format]), entry);
         (self.resolve[format][index].get_or_init(compile), names)
     }

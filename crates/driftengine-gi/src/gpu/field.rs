@@ -98,7 +98,7 @@ impl FieldBuffers {
         (scene, buffers): (&Scene, &SceneBuffers),
         placement: Placement,
     ) -> Result<(), GiError> {
-        let (kernels, features) = (pass.field(), scene.features());
+        let kernels = pass.field();
         let first_guess = scene.totals().clusters.min(FIRST_QUEUE) as u32;
         let (surfaces, unknown) = ([Surfaces::Cutout], Counters::default());
         self.capacity.fit(scene.totals(), &surfaces, &unknown, Some(first_guess), self.limit);
@@ -142,7 +142,7 @@ impl FieldBuffers {
         recorder.encoder().clear_buffer(&self.scratch, 0, Some(offset_of!(Scratch, gaps) as u64));
         cull.record(recorder.compute("gi/cull"), Phase::Early);
         cull.record_wishes(recorder.compute("gi/cull"), Phase::Early);
-        let collect = pass.collect(features.textured, features.deforming).bind(&all);
+        let collect = pass.collect(scene.features()).bind(&all);
         collect.dispatch(recorder.compute("gi/collect"), STRIDING_GROUPS);
         let touch_voxels = bind(&kernels.touch_voxels, &all, "building field_triangles scratch");
         touch_voxels.dispatch(recorder.compute("gi/touch"), STRIDING_GROUPS);

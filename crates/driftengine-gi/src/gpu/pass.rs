@@ -4,6 +4,7 @@ use std::sync::OnceLock;
 
 use driftengine_cull::CullPass;
 use driftengine_pass::{Binding, BoundKernel, Kernel, Shader, buffer, wgpu};
+use driftengine_scene::SceneFeatures;
 use driftengine_shaders::gi as programs;
 
 use crate::records::SMOOTHING_LEVELS;
@@ -48,6 +49,16 @@ impl GiPass {
         Self { device: device.clone(), field, collect, light }
     }
 
+    /// Starts compiling, side by side, what [`Gi::begin`](crate::Gi::begin) needs for such a scene
+    /// and, if it `traces_light`, what [`Gi::record`](crate::Gi::record) does.
+    pub fn compile(&self, features: SceneFeatures, traces_light: bool) {
+        if traces_light {
+            self.light();
+        }
+        self.collect(features);
+        self.field();
+    }
+
     pub(super) fn field(&self) -> &FieldKernels {
         self.field.get_or_init(|| {
             let shader = Shader::new(&self.device, programs::VOXELIZE);
@@ -64,7 +75,8 @@ impl GiPass {
         })
     }
 
-    pub(super) fn collect(&self, textured: bool, deforms: bool) -> &Kernel {
+    pub(super) fn collect(&self, features: SceneFeatures) -> &Kernel {
+        let SceneFeatures { textured, deforming: deforms, .. } = features;
         self.collect[2 * usize::from(textured) + usize::from(deforms)].get_or_init(|| {
             let overrides =
                 [("TEXTURED", textured.into()), ("DEFORMS", deforms.into()), ("PATTERNED", 0.0)];

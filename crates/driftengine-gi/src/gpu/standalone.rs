@@ -104,6 +104,7 @@ impl Illuminator {
         });
         let last = last.transpose()?;
         let buffers = self.uploads.sync(device, &self.queue, &mut self.scene)?;
+        self.pass.compile(self.scene.features(), true);
         let lights: Vec<_> = self.scene.lights().map(|(_, &light)| light).collect();
         let subject = Subject {
             scene: &self.scene,

@@ -1,6 +1,7 @@
 use driftengine_pass::{
-    Kernel, Shader, buffer,
+    GpuFailure, Kernel, Shader, Watch, buffer,
     indirect::{DispatchArguments, MAX_GROUPS},
+    rehearse,
 };
 use driftengine_shaders::INDIRECT;
 use driftengine_testkit::{Gpu, Tier, compute, gpu, read};
@@ -45,4 +46,22 @@ fn an_unknown_variable_is_named() {
     let gpu = gpu(Tier::Portable);
     let stride = buffer::uniform(&gpu.device, "stride", &5u32);
     visit(&gpu).bind(&[("stride", stride.as_entire_binding())]);
+}
+
+#[test]
+fn an_error_of_compiling_reaches_the_scopes_of_the_first_dispatch_and_no_rehearsal() {
+    let device = gpu(Tier::Portable).device;
+    let bad_module = ("@compute @workgroup_size(1) fn main() { undeclared(); }", "undeclared");
+    let bad_pipeline = ("@compute @workgroup_size(1024) fn main() {}", "1024");
+    for (source, told) in [bad_module, bad_pipeline] {
+        let bound =
+            Kernel::new(&Shader::from_wgsl(&device, "bad", source.into()), "main").bind(&[]);
+        let mut watch = Watch::default();
+        let rehearsal = || rehearse(&device, |recorder| bound.dispatch(recorder.compute("bad"), 1));
+        assert_eq!(watch.attempt(&device, rehearsal), Ok(()));
+        let mut encoder = device.create_command_encoder(&Default::default());
+        let dispatch = || bound.dispatch(&mut encoder.begin_compute_pass(&Default::default()), 1);
+        let failure = watch.attempt(&device, dispatch).unwrap_err();
+        assert!(matches!(&failure, GpuFailure::Rejected(why) if why.contains(told)), "{failure}");
+    }
 }
