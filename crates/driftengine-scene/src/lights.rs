@@ -63,7 +63,10 @@ impl Scene {
         light: &Light,
         transform: DAffine3,
     ) -> Result<(), SceneError> {
-        let new = SceneLight::new(light, transform)?;
+        self.replace_light(id, SceneLight::new(light, transform)?)
+    }
+
+    pub(crate) fn replace_light(&mut self, id: LightId, new: SceneLight) -> Result<(), SceneError> {
         let old = std::mem::replace(self.lights.get_mut(id.0).ok_or(STALE_LIGHT)?, new);
         if old != new {
             self.count_surfaceless_edit();

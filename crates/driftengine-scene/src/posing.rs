@@ -78,10 +78,10 @@ impl Scene {
     /// Moves and poses what [`Scene::add_model`] added, and moves its lights, as a pose of that
     /// model says: all of them or none.
     pub fn set_model_pose(&mut self, added: &AddedModel, pose: &Pose) -> Result<(), SceneError> {
-        self.check_places(added, pose)?;
+        let (records, lights) = self.places(added, pose)?;
         self.poses.planned.clear();
-        let (instances, mut plans) = (added.instances.iter().zip(&pose.instances), Vec::new());
-        for (&instance, posed) in instances.clone() {
+        let mut plans = Vec::new();
+        for (&instance, posed) in added.instances.iter().zip(&pose.instances) {
             match self.plan_pose(instance, &posed.joints, &posed.morph_weights) {
                 Ok(planned) => plans.extend(planned),
                 Err(error) => {
@@ -91,15 +91,20 @@ impl Scene {
             }
         }
         plans.into_iter().for_each(|planned| self.take_pose(planned));
-        for (&instance, posed) in instances {
-            self.set_transform(instance, posed.transform)?;
-        }
-        let mut lights = added.lights.iter().zip(&pose.lights);
-        lights.try_for_each(|(&id, placed)| self.set_light(id, &placed.light, placed.transform))
+        added
+            .instances
+            .iter()
+            .zip(records)
+            .for_each(|(id, record)| self.move_slot(id.0.index, record));
+        added.lights.iter().zip(lights).try_for_each(|(&id, light)| self.replace_light(id, light))
     }
 
-    /// Checks the counts, transforms and lights of a model's pose.
-    fn check_places(&self, added: &AddedModel, pose: &Pose) -> Result<(), SceneError> {
+    /// Checks the counts, transforms and lights of a model's pose, and gives the latter two.
+    fn places(
+        &self,
+        added: &AddedModel,
+        pose: &Pose,
+    ) -> Result<(Vec<Instance>, Vec<SceneLight>), SceneError> {
         for (what, given, expected) in [
             ("posed instances", pose.instances.len(), added.instances.len()),
             ("posed lights", pose.lights.len(), added.lights.len()),
@@ -108,14 +113,18 @@ impl Scene {
                 return Err(PoseError::Count { what, given, expected }.into());
             }
         }
-        if pose.instances.iter().any(|posed| Instance::new(&posed.transform, 0).is_none()) {
-            return Err(SceneError::Transform);
+        let mut records = Vec::with_capacity(pose.instances.len());
+        for posed in &pose.instances {
+            let Some(record) = Instance::new(&posed.transform, 0) else {
+                return Err(SceneError::Transform);
+            };
+            records.push(record);
         }
-        for (id, placed) in added.lights.iter().zip(&pose.lights) {
+        let lights = added.lights.iter().zip(&pose.lights).map(|(id, placed)| {
             self.lights.get(id.0).ok_or(STALE_LIGHT)?;
-            SceneLight::new(&placed.light, placed.transform)?;
-        }
-        Ok(())
+            SceneLight::new(&placed.light, placed.transform)
+        });
+        Ok((records, lights.collect::<Result<_, _>>()?))
     }
 
     /// The part of posing that can fail. `None` if there is nothing to pose.

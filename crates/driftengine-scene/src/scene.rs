@@ -188,11 +188,16 @@ impl Scene {
         // `ok_or` would make and drop an error on each of a frame's many calls.
         let Some(placed) = Instance::new(&transform, 0) else { return Err(SceneError::Transform) };
         self.shape_of(instance)?;
-        if self.table.set_place(instance.0.index, placed) {
-            self.invalidate_extent(instance.0.index);
+        self.move_slot(instance.0.index, placed);
+        Ok(())
+    }
+
+    #[inline]
+    pub(crate) fn move_slot(&mut self, slot: u32, placed: Instance) {
+        if self.table.set_place(slot, placed) {
+            self.invalidate_extent(slot);
             self.version += 1;
         }
-        Ok(())
     }
 
     /// Gives an instance another mesh, with one of `materials` for each of its slots.
