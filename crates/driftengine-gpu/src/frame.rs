@@ -10,7 +10,7 @@ use driftengine_raster::{Drawing, DrawingOptions, DrawingPass, Subject, Writes};
 use driftengine_scene::{Scene, SceneBuffers, SceneLight};
 use driftengine_shade::{
     Previous, Shade, ShadeInputs, ShadePass, Shading, Show,
-    level::{bound_ranges, brightness, light_level},
+    level::{bound_ranges, light_level},
     lights::punctual_lights,
 };
 use driftengine_shadow::Shadows;
@@ -100,17 +100,18 @@ impl Frame<'_> {
         // A still's mean starts once the light has found its level.
         let cold = state.gi.as_ref().is_some_and(|gi| !gi.is_warm());
         state.unchanged = if changed { 0 } else { state.unchanged.saturating_add(1) };
+        let lights = || self.scene.shining_lights(settings.default_sun);
         let skips = self.hurried && cold && state.unchanged % WARM_UP_TURNS > 1;
         if let Some(outputs) = state.outputs.as_ref().filter(|_| skips) {
             let screen = (outputs.jitter, self.has_screen(state));
-            return self.light_indirectly(recorder, state, screen, &self.lights());
+            return self.light_indirectly(recorder, state, screen, &lights());
         }
         let plan = || state.post.plan(&settings.post(), self.target, changed || cold);
         let plan = settings.is_staged().then(plan).transpose()?;
 
         let draws = plan.is_none_or(|plan| plan.step() != Step::Repeat);
         if draws {
-            let (jitter, lights) = (plan.map_or(Vec2::ZERO, |plan| plan.jitter()), self.lights());
+            let (jitter, lights) = (plan.map_or(Vec2::ZERO, |plan| plan.jitter()), lights());
             let has_screen = self.has_screen(state);
             self.prepare(state, (&content.view, jitter), &lights)?;
             let variant = (content.settings, self.scene.features());
@@ -149,15 +150,6 @@ impl Frame<'_> {
         state.loading = self.scene.is_loading();
         state.last = Some((content, Previous { view: content.view, upload: self.buffers.upload }));
         Ok(())
-    }
-
-    /// Those that shine.
-    fn lights(&self) -> Vec<SceneLight> {
-        let mut lights: Vec<SceneLight> = self.scene.lights().map(|(_, &light)| light).collect();
-        lights.retain(|light| brightness(light) > 0.0);
-        lights
-            .extend(self.settings.default_sun.filter(|_| lights.is_empty()).map(SceneLight::from));
-        lights
     }
 
     /// Whether the outputs hold the last frame's whole radiance and depth, and will be kept.

@@ -57,7 +57,7 @@ pub use driftengine_post::{Exposure, STILL_SAMPLES};
 pub use driftengine_raster::{DEPTH_FORMAT, FrameStats, LargeTriangles};
 pub use driftengine_scene::{
     AddedModel, ImageId, InstanceId, LightId, MaterialId, MeshId, Scene, SceneError, SceneLight,
-    UnbakedMesh, Uploaded, Wind,
+    Sun, UnbakedMesh, Uploaded, Wind,
 };
 pub use driftengine_shade::Show;
 pub use driftengine_shadow::ShadowSettings;
@@ -67,5 +67,5 @@ pub use outputs::Outputs;
 pub use own_light::OwnLight;
 pub use pick::{Found, Hit, Pick};
 pub use renderer::Renderer;
-pub use settings::{Background, Settings, Sun};
+pub use settings::{Background, Settings};
 pub use viewport::Viewport;

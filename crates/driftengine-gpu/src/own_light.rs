@@ -2,8 +2,7 @@
 
 use driftengine_model::{Model, PlacedLight, Pose};
 use driftengine_scene::SceneLight;
-use driftengine_shade::level::{brightness, light_level};
-use glam::DVec3;
+use driftengine_shade::level::light_level;
 
 /// The built-in sky's irradiance on level ground.
 const SKY_IRRADIANCE: f32 = std::f32::consts::FRAC_PI_2;
@@ -20,21 +19,18 @@ pub struct OwnLight(pub f32);
 impl OwnLight {
     /// `None` if none of its lights shines.
     pub fn of(model: &Model, pose: &Pose) -> Option<Self> {
-        let place = |&PlacedLight { light, transform, .. }: &PlacedLight| {
-            let direction = -transform.matrix3.z_axis.normalize_or(DVec3::Z).as_vec3();
-            SceneLight { light, position: transform.translation, direction }
-        };
-        let lights: Vec<_> = pose.lights.iter().map(place).collect();
+        let place = |placed: &PlacedLight| SceneLight::new(&placed.light, placed.transform).ok();
+        let lights: Vec<_> = pose.lights.iter().filter_map(place).collect();
         let level = || model.bounds_of(pose).map_or(0.0, |bounds| light_level(&lights, &bounds));
-        lights.iter().any(|light| brightness(light) > 0.0).then(level).map(Self)
+        lights.iter().any(|light| light.brightness() > 0.0).then(level).map(Self)
     }
 
-    /// An [intensity](crate::EnvironmentSettings::intensity) for the built-in sky, from 1 up.
+    /// An [intensity](driftengine_lighting::EnvironmentSettings::intensity) for the built-in sky, from 1 up.
     pub fn sky_intensity(self) -> f32 {
         (SKY_SHARE * self.0 / SKY_IRRADIANCE).max(1.0)
     }
 
-    /// A value for [`Settings::white_radiance`](crate::Settings::white_radiance), from 1 up.
+    /// A value for the renderer's `Settings::white_radiance`, from 1 up.
     pub fn white_radiance(self) -> f32 {
         (WHITE_SHARE * self.0).max(1.0)
     }

@@ -2,14 +2,12 @@
 
 use driftengine_depth::Camera;
 use driftengine_gi::GiSettings;
-use driftengine_lighting::DEFAULT_SUN;
-use driftengine_model::{Light, LightKind};
 use driftengine_post::Exposure;
 use driftengine_raster::LargeTriangles;
-use driftengine_scene::SceneLight;
+use driftengine_scene::Sun;
 use driftengine_shade::Show;
 use driftengine_shadow::ShadowSettings;
-use glam::{DVec3, Vec3, Vec4};
+use glam::{Vec3, Vec4};
 
 /// How a [`Viewport`](crate::Viewport) draws. Any of it may change between frames.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -64,29 +62,6 @@ pub enum Background {
     Environment,
     /// A linear colour and an opacity, neither exposed nor tone-mapped.
     Color(Vec4),
-}
-
-/// Light from one direction.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Sun {
-    /// The way that it travels.
-    pub direction: Vec3,
-    /// On a surface that faces it.
-    pub irradiance: Vec3,
-}
-
-impl Default for Sun {
-    /// The sun of the built-in sky.
-    fn default() -> Self {
-        Self { direction: DEFAULT_SUN.direction, irradiance: DEFAULT_SUN.intensity }
-    }
-}
-
-impl From<Sun> for SceneLight {
-    fn from(sun: Sun) -> Self {
-        let light = Light { color: sun.irradiance, ..Light::new(LightKind::Directional, 1.0) };
-        Self { light, position: DVec3::ZERO, direction: sun.direction.normalize_or(Vec3::NEG_Y) }
-    }
 }
 
 impl Default for Settings {

@@ -51,7 +51,7 @@ pub use driftengine_material::{self as material, ImageId, MaterialError};
 pub use error::SceneError;
 #[cfg(feature = "wgpu")]
 pub use gpu::{GpuScene, SceneBuffers};
-pub use lights::{LightId, SceneLight};
+pub use lights::{LightId, SceneLight, Sun};
 pub use materials::{MaterialId, SceneFeatures};
 pub use meshes::MeshId;
 pub use model::AddedModel;

@@ -1,7 +1,7 @@
 //! Adding, changing and removing lights.
 
 use driftengine_depth::GridPosition;
-use driftengine_lighting::punctual::{LightError, PunctualLight};
+use driftengine_lighting::{DEFAULT_SUN, LightError, PunctualLight};
 use driftengine_model::{Light, LightKind};
 use glam::{DAffine3, DVec3, Vec3};
 
@@ -25,6 +25,21 @@ pub struct SceneLight {
 }
 
 impl SceneLight {
+    /// A light at the origin of `transform`, shining down its -Z. Scale has no effect.
+    pub fn new(light: &Light, transform: DAffine3) -> Result<Self, SceneError> {
+        light.validate()?;
+        if !transform.is_finite() || GridPosition::new(transform.translation).is_none() {
+            return Err(SceneError::Transform);
+        }
+        let direction = (-transform.matrix3.z_axis).normalize_or(DVec3::NEG_Z).as_vec3();
+        Ok(Self { light: *light, position: transform.translation, direction })
+    }
+
+    /// Its intensity in its strongest channel.
+    pub fn brightness(&self) -> f32 {
+        self.light.color.max_element() * self.light.intensity
+    }
+
     /// Its record for a camera at `eye`, with no shadow map.
     pub fn punctual(&self, eye: DVec3) -> Result<PunctualLight, LightError> {
         let Light { kind, color, intensity, range, .. } = self.light;
@@ -37,19 +52,33 @@ impl SceneLight {
             }
         }
     }
+}
 
-    pub(crate) fn new(light: &Light, transform: DAffine3) -> Result<Self, SceneError> {
-        light.validate()?;
-        if !transform.is_finite() || GridPosition::new(transform.translation).is_none() {
-            return Err(SceneError::Transform);
-        }
-        let direction = (-transform.matrix3.z_axis).normalize_or(DVec3::NEG_Z).as_vec3();
-        Ok(Self { light: *light, position: transform.translation, direction })
+/// Light from one direction.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Sun {
+    /// The way that it travels.
+    pub direction: Vec3,
+    /// On a surface that faces it.
+    pub irradiance: Vec3,
+}
+
+impl Default for Sun {
+    /// The sun of the built-in sky.
+    fn default() -> Self {
+        Self { direction: DEFAULT_SUN.direction, irradiance: DEFAULT_SUN.intensity }
+    }
+}
+
+impl From<Sun> for SceneLight {
+    fn from(sun: Sun) -> Self {
+        let light = Light { color: sun.irradiance, ..Light::new(LightKind::Directional, 1.0) };
+        Self { light, position: DVec3::ZERO, direction: sun.direction.normalize_or(Vec3::NEG_Y) }
     }
 }
 
 impl Scene {
-    /// Adds a light at the origin of `transform`, shining down its -Z. Scale has no effect.
+    /// Adds a light, placed as by [`SceneLight::new`].
     pub fn add_light(&mut self, light: &Light, transform: DAffine3) -> Result<LightId, SceneError> {
         let key = self.lights.insert(SceneLight::new(light, transform)?);
         self.count_surfaceless_edit();
@@ -84,5 +113,13 @@ impl Scene {
     /// Every light.
     pub fn lights(&self) -> impl Iterator<Item = (LightId, &SceneLight)> {
         self.lights.iter().map(|(key, light)| (LightId(key), light))
+    }
+
+    /// The lights that shine, or `otherwise` if none does.
+    pub fn shining_lights(&self, otherwise: Option<Sun>) -> Vec<SceneLight> {
+        let all = self.lights().map(|(_, &light)| light);
+        let mut lights: Vec<_> = all.filter(|light| light.brightness() > 0.0).collect();
+        lights.extend(otherwise.filter(|_| lights.is_empty()).map(SceneLight::from));
+        lights
     }
 }

@@ -66,5 +66,5 @@ pub(crate) fn importance(light: &SceneLight, eye: DVec3, view: &View) -> Option<
 }
 
 pub(crate) fn brightness(light: &SceneLight) -> f64 {
-    f64::from(light.light.color.max_element() * light.light.intensity)
+    f64::from(light.brightness())
 }

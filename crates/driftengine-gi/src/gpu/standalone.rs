@@ -105,7 +105,7 @@ impl Illuminator {
         let last = last.transpose()?;
         let buffers = self.uploads.sync(device, &self.queue, &mut self.scene)?;
         self.pass.compile(self.scene.features(), true);
-        let lights: Vec<_> = self.scene.lights().map(|(_, &light)| light).collect();
+        let lights = self.scene.shining_lights(None);
         let subject = Subject {
             scene: &self.scene,
             lights: &lights,
