@@ -50,12 +50,14 @@ pub enum GiError {
     #[cfg(feature = "wgpu")]
     #[error(transparent)]
     Device(#[from] driftengine_pass::DeviceError),
-    /// The scene has given its geometry to another illuminator or renderer.
-    #[error("the scene was uploaded elsewhere and does not keep its geometry; build a new one")]
-    ForeignScene,
+    /// The scene could not be uploaded.
+    #[cfg(feature = "wgpu")]
+    #[error(transparent)]
+    Upload(#[from] driftengine_scene::UploadError),
     /// The encoder already holds a frame of this illuminator.
-    #[error("an illuminator records at most one frame in each submission")]
-    RecordedTwice,
+    #[cfg(feature = "wgpu")]
+    #[error(transparent)]
+    RecordedTwice(#[from] driftengine_pass::RecordedTwice),
     /// The device cannot hold a buffer.
     #[cfg(feature = "wgpu")]
     #[error(transparent)]

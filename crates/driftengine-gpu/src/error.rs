@@ -2,10 +2,10 @@
 
 use driftengine_cull::ViewError;
 use driftengine_gi::GiError;
-use driftengine_pass::{GpuFailure, buffer::TooLarge, readback::ReadbackError};
+use driftengine_pass::{GpuFailure, RecordedTwice, buffer::TooLarge, readback::ReadbackError};
 use driftengine_post::{PostError, SettingsError, TargetError};
 use driftengine_raster::DrawingError;
-use driftengine_scene::SceneError;
+use driftengine_scene::{SceneError, UploadError};
 use driftengine_shade::lights::LightsError;
 use driftengine_shadow::ShadowError;
 
@@ -33,11 +33,11 @@ pub enum RenderError {
     #[error("a viewport cannot draw into its own outputs")]
     OwnOutput,
     /// The encoder already holds a frame of this viewport.
-    #[error("a viewport is drawn at most once in each submission")]
-    DrawnTwice,
-    /// The scene was moved here after another renderer had drawn it.
-    #[error("the scene was uploaded elsewhere and does not keep its geometry; build a new one")]
-    ForeignScene,
+    #[error(transparent)]
+    RecordedTwice(#[from] RecordedTwice),
+    /// The scene is too large for the device, or another renderer has drawn it.
+    #[error(transparent)]
+    Upload(#[from] UploadError),
     /// The picture could not be anti-aliased or exposed.
     #[error(transparent)]
     Post(#[from] PostError),
@@ -50,7 +50,7 @@ pub enum RenderError {
     /// The lights could not be drawn.
     #[error(transparent)]
     Lights(#[from] LightsError),
-    /// The scene is too large for the device.
+    /// A buffer of the frame is too large for the device.
     #[error(transparent)]
     TooLarge(#[from] TooLarge),
     /// The picture is too large for the device.

@@ -57,7 +57,7 @@ pub use driftengine_post::{Exposure, STILL_SAMPLES};
 pub use driftengine_raster::{DEPTH_FORMAT, FrameStats, LargeTriangles};
 pub use driftengine_scene::{
     AddedModel, ImageId, InstanceId, LightId, MaterialId, MeshId, Scene, SceneError, SceneLight,
-    Sun, UnbakedMesh, Uploaded, Wind,
+    Sun, UnbakedMesh, UploadError, Uploaded, Wind,
 };
 pub use driftengine_shade::Show;
 pub use driftengine_shadow::ShadowSettings;

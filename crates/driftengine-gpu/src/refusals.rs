@@ -10,11 +10,7 @@ use glam::{DVec3, UVec2};
 use crate::{RenderError, Settings, Sun, Viewport};
 
 impl Viewport {
-    pub(crate) fn check(
-        &self,
-        encoder: &wgpu::CommandEncoder,
-        (camera, target): (&Camera, &wgpu::Texture),
-    ) -> Result<(), RenderError> {
+    pub(crate) fn check(&self, camera: &Camera, target: &wgpu::Texture) -> Result<(), RenderError> {
         PictureFormat::of(target)?;
         let size = UVec2::new(target.width(), target.height());
         for camera in [camera].into_iter().chain(&self.settings.culling_camera) {
@@ -23,12 +19,9 @@ impl Viewport {
         self.settings.check()?;
         let outputs = self.state.as_ref().and_then(|state| state.outputs.as_ref());
         if outputs.is_some_and(|outputs| outputs.color == *target) {
-            Err(RenderError::OwnOutput)
-        } else if self.submissions.is_in(encoder) {
-            Err(RenderError::DrawnTwice)
-        } else {
-            Ok(())
+            return Err(RenderError::OwnOutput);
         }
+        Ok(())
     }
 }
 

@@ -5,7 +5,9 @@ use std::{sync::Arc, time::Duration};
 use driftengine_depth::Camera;
 use driftengine_gi::{Gi, GiPass};
 use driftengine_lighting::{EnvironmentSettings, Panorama};
-use driftengine_pass::{Detail, DeviceError, Recorder, Tier, Timer, Watch, buffer, readback, wgpu};
+use driftengine_pass::{
+    Detail, DeviceError, RecordedTwice, Recorder, Tier, Timer, Watch, readback, wgpu,
+};
 use driftengine_post::{PostPass, STILL_SAMPLES};
 use driftengine_raster::{DrawingPass, FrameStats};
 use driftengine_scene::{GpuScene, Scene, SceneBuffers};
@@ -66,8 +68,7 @@ impl Renderer {
     }
 
     fn empty(passes: Arc<Passes>, tier: Tier, surroundings: Surroundings) -> Self {
-        let layers = passes.device.limits().max_texture_array_layers;
-        let scene = Scene::with_texture_layers(buffer::storage_limit(&passes.device), layers);
+        let scene = Scene::for_device(&passes.device);
         let mut watch = Watch::default();
         let uploads = watch.run(&passes.device, || GpuScene::new(&passes.device));
         Self { passes, tier, scene, uploads, surroundings, watch }
@@ -134,7 +135,8 @@ impl Renderer {
         (camera, target): (&Camera, &wgpu::Texture),
         hurried: bool,
     ) -> Result<(), RenderError> {
-        viewport.check(encoder, (camera, target))?;
+        viewport.check(camera, target)?;
+        viewport.resume(encoder, &self.scene)?;
         let buffers = self.upload()?;
         let Passes { device, queue, .. } = &*self.passes;
         let frame = Frame {
@@ -149,7 +151,6 @@ impl Renderer {
             target,
             hurried,
         };
-        viewport.resume(self.scene.id());
         viewport.attempt(device, |viewport| {
             let new_timer = |detail| Timer::new(device, queue, detail);
             let new_timer = || viewport.timing.map(new_timer).unwrap_or_default();
@@ -167,9 +168,6 @@ impl Renderer {
 
     /// Uploads the scene's changes, and makes the built-in sky if it is still needed.
     fn upload(&mut self) -> Result<SceneBuffers, RenderError> {
-        if !self.uploads.can_follow(&self.scene) {
-            return Err(RenderError::ForeignScene);
-        }
         let Passes { device, queue, .. } = &*self.passes;
         let upload = || {
             self.surroundings.maps(device, queue);
@@ -260,6 +258,6 @@ impl Renderer {
         let Passes { device, queue, .. } = &*self.passes;
         viewport.attempt(device, |_| Ok(readback::submit_and_wait(device, queue, encoder)?))?;
         // A frame brings no figures only if it builds on others, and those are yet to be submitted.
-        viewport.stats().ok_or(RenderError::DrawnTwice)
+        viewport.stats().ok_or(RecordedTwice.into())
     }
 }

@@ -2,10 +2,10 @@
 
 use driftengine_cull::View;
 use driftengine_gi::Gi;
-use driftengine_pass::{Detail, PassTime, Submissions, Timer, Watch, wgpu};
+use driftengine_pass::{Detail, PassTime, Past, RecordedTwice, Submissions, Timer, Watch, wgpu};
 use driftengine_post::Post;
 use driftengine_raster::{Drawing, FrameStats};
-use driftengine_scene::SceneFeatures;
+use driftengine_scene::{Scene, SceneFeatures};
 use driftengine_shade::{Previous, Shade};
 use driftengine_shadow::Shadows;
 
@@ -26,8 +26,6 @@ pub struct Viewport {
     /// Made by its first frame, which brings the device.
     pub(crate) state: Option<State>,
     pub(crate) submissions: Submissions,
-    /// The id of the scene that it last drew.
-    scene: Option<u64>,
     watch: Watch,
 }
 
@@ -131,14 +129,20 @@ impl Viewport {
         self.timer.as_mut()?.take_newest()
     }
 
-    /// Forgets what the next frame, of the scene with this id, cannot build on.
-    pub(crate) fn resume(&mut self, scene: u64) {
-        if self.scene.replace(scene) != Some(scene) {
+    /// Forgets what the next frame cannot build on.
+    pub(crate) fn resume(
+        &mut self,
+        encoder: &wgpu::CommandEncoder,
+        scene: &Scene,
+    ) -> Result<(), RecordedTwice> {
+        let past = self.submissions.resume(encoder, scene.id())?;
+        if past == Past::OfAnother {
             self.picking.change_scene();
-            self.restart();
-        } else if self.submissions.any_dropped() {
+        }
+        if past != Past::Whole {
             self.restart();
         }
+        Ok(())
     }
 
     /// Does a part of a frame. One that fails may be half done, so nothing of it is kept.
@@ -154,6 +158,7 @@ impl Viewport {
     }
 
     fn restart(&mut self) {
-        (self.state, self.timer, self.submissions, self.watch) = Default::default();
+        (self.state, self.timer, self.watch) = Default::default();
+        self.submissions.forget();
     }
 }

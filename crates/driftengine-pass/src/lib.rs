@@ -38,7 +38,7 @@ pub use device::{DeviceError, Gpu, Requirements, Tier};
 pub use kernel::{BoundKernel, Kernel, rehearse};
 pub use recorder::Recorder;
 pub use shader::{Binding, Shader, pick};
-pub use submissions::Submissions;
+pub use submissions::{Past, RecordedTwice, Submissions};
 pub use texture::texture;
 pub use timer::{Detail, PassTime, Timer};
 pub use watch::{GpuFailure, Watch};

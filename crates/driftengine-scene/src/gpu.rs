@@ -5,7 +5,7 @@ use driftengine_cull::instance::Instance;
 use driftengine_material::{Atlas, AtlasViews, GpuAtlas};
 use driftengine_pass::{
     Gpu,
-    buffer::{GrowingBuffer, TooLarge},
+    buffer::{GrowingBuffer, TooLarge, storage_limit},
     wgpu,
 };
 
@@ -40,6 +40,17 @@ impl PartialEq for SceneBuffers {
     }
 }
 
+/// Why a scene's changes were not uploaded.
+#[derive(Clone, Debug, thiserror::Error)]
+pub enum UploadError {
+    /// Some of its changes have gone to other buffers, so these can never hold all of it.
+    #[error("the scene was uploaded elsewhere and does not keep its geometry; build a new one")]
+    ForeignScene,
+    /// The scene is too large for the device.
+    #[error(transparent)]
+    TooLarge(#[from] TooLarge),
+}
+
 /// Keeps buffers in step with one [`Scene`].
 #[derive(Debug)]
 pub struct GpuScene {
@@ -51,6 +62,13 @@ pub struct GpuScene {
     patches: PatchPass,
     /// The id of the scene that was last uploaded, and its count of uploads then.
     last: Option<(u64, u64)>,
+}
+
+impl Scene {
+    /// An empty scene that refuses what `device` could not hold.
+    pub fn for_device(device: &wgpu::Device) -> Self {
+        Self::with_texture_layers(storage_limit(device), device.limits().max_texture_array_layers)
+    }
 }
 
 impl GpuScene {
@@ -67,12 +85,6 @@ impl GpuScene {
         }
     }
 
-    /// Whether no change to `scene` has gone anywhere else. A scene does not keep what it has
-    /// uploaded, so otherwise these buffers can never hold all of it.
-    pub fn can_follow(&self, scene: &Scene) -> bool {
-        scene.uploads == 0 || self.last == Some((scene.id(), scene.uploads))
-    }
-
     /// Uploads the changes to `scene` since they were last taken, within its upload budget.
     ///
     /// It makes small submissions of its own, and never waits for them.
@@ -81,7 +93,10 @@ impl GpuScene {
         device: &wgpu::Device,
         queue: &wgpu::Queue,
         scene: &mut Scene,
-    ) -> Result<SceneBuffers, TooLarge> {
+    ) -> Result<SceneBuffers, UploadError> {
+        if scene.uploads > 0 && self.last != Some((scene.id(), scene.uploads)) {
+            return Err(UploadError::ForeignScene);
+        }
         let gpu = Gpu { device: device.clone(), queue: queue.clone() };
         let uploaded = scene.upload(&mut Upload { gpu, to: self });
         self.last = Some((scene.id(), scene.uploads));

@@ -50,7 +50,7 @@ pub use driftengine_cluster::PoseError;
 pub use driftengine_material::{self as material, ImageId, MaterialError};
 pub use error::SceneError;
 #[cfg(feature = "wgpu")]
-pub use gpu::{GpuScene, SceneBuffers};
+pub use gpu::{GpuScene, SceneBuffers, UploadError};
 pub use lights::{LightId, SceneLight, Sun};
 pub use materials::{MaterialId, SceneFeatures};
 pub use meshes::MeshId;

@@ -3,7 +3,7 @@
 use driftengine_depth::Camera;
 use driftengine_lighting::GpuEnvironment;
 use driftengine_pass::{
-    Binding, Kernel, Recorder, Shader, Submissions, Tier, Timer, buffer, texture,
+    Binding, Kernel, Past, Recorder, Shader, Submissions, Tier, Timer, texture,
     wgpu::{self, BindingResource::TextureView, TextureFormat, TextureSampleType},
 };
 use driftengine_scene::{GpuScene, Scene};
@@ -51,8 +51,7 @@ pub struct Illuminator {
     environment_version: u64,
     pass: GiPass,
     gi: Gi,
-    /// The id of the scene that `gi` has lit, and the frames that it has recorded.
-    history: Option<(u64, Submissions)>,
+    submissions: Submissions,
     kernels: [Kernel; 2],
     textures: Option<IndirectTextures>,
 }
@@ -63,16 +62,15 @@ impl Illuminator {
         Tier::Portable.check(device)?;
         let (pass, shader) =
             (GiPass::new(device), Shader::new(device, driftengine_shaders::gi::STANDALONE));
-        let layers = device.limits().max_texture_array_layers;
         Ok(Self {
-            scene: Scene::with_texture_layers(buffer::storage_limit(device), layers),
+            scene: Scene::for_device(device),
             settings: GiSettings::default(),
             queue: queue.clone(),
             uploads: GpuScene::new(device),
             environment: GpuEnvironment::black(device, queue),
             environment_version: 0,
             gi: Gi::new(&pass)?,
-            history: None,
+            submissions: Submissions::default(),
             pass,
             kernels: ["guide_from_textures", "light_textures"]
                 .map(|entry| Kernel::new(&shader, entry)),
@@ -95,7 +93,9 @@ impl Illuminator {
         encoder: &mut wgpu::CommandEncoder,
         surfaces: &Surfaces<'_>,
     ) -> Result<&IndirectTextures, GiError> {
-        self.resume(encoder)?;
+        if self.submissions.resume(encoder, self.scene.id())? != Past::Whole {
+            self.gi = Gi::new(&self.pass)?;
+        }
         let (device, size) = (&self.pass.device, surfaces.depth.size());
         let view = |name, texture| readable(name, texture, size);
         let (depth, normal) = (view("depth", surfaces.depth)?, view("normal", surfaces.normal)?);
@@ -120,7 +120,6 @@ impl Illuminator {
         let recorder = &mut Recorder::new(encoder, &mut timer);
         self.gi.begin((&self.pass, &self.queue), recorder, &subject, &buffers)?;
 
-        let (_, frames) = self.history.get_or_insert_with(|| (self.scene.id(), Default::default()));
         self.textures.take_if(|textures| textures.diffuse.size() != size);
         let make =
             |name| texture(device, name, subject.size.into(), TextureFormat::Rgba32Float, USAGE);
@@ -152,23 +151,8 @@ impl Illuminator {
         guide.dispatch_grid(recorder.compute("gi/guide"), texels.x, texels.y);
         self.gi.record(&self.pass, recorder, inputs);
         light.dispatch_grid(recorder.compute("gi/textures"), pixels.x, pixels.y);
-        frames.follow(recorder.encoder());
+        self.submissions.follow(recorder.encoder());
         Ok(textures)
-    }
-
-    /// Checks that a frame can follow the last, and forgets what it cannot build on.
-    fn resume(&mut self, encoder: &wgpu::CommandEncoder) -> Result<(), GiError> {
-        if !self.uploads.can_follow(&self.scene) {
-            return Err(GiError::ForeignScene);
-        }
-        let Some((scene, frames)) = &self.history else { return Ok(()) };
-        if frames.is_in(encoder) {
-            return Err(GiError::RecordedTwice);
-        }
-        if *scene != self.scene.id() || frames.any_dropped() {
-            (self.gi, self.history) = (Gi::new(&self.pass)?, None);
-        }
-        Ok(())
     }
 
     /// The field, cache and probes, to trace your own rays with.

@@ -60,7 +60,10 @@ fn a_frame_that_is_dropped_or_recorded_twice_builds_nothing() {
     let mut dropped = rig.gpu.device.create_command_encoder(&Default::default());
     rig.illuminator.record(&mut dropped, &surfaces).unwrap();
     let first = rig.illuminator.gi().frame().cascades;
-    assert!(matches!(rig.illuminator.record(&mut dropped, &surfaces), Err(GiError::RecordedTwice)));
+    assert!(matches!(
+        rig.illuminator.record(&mut dropped, &surfaces),
+        Err(GiError::RecordedTwice(_))
+    ));
     drop(dropped);
     rig.light(&drawn, None);
     let frame = rig.illuminator.gi().frame();

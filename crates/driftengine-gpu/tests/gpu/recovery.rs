@@ -4,7 +4,7 @@ use std::sync::mpsc;
 
 use driftengine_gpu::{
     Camera, Detail, DeviceError, GpuFailure, RenderError, Renderer, Scene, Settings, Show, Tier,
-    Viewport,
+    UploadError, Viewport,
     model::{Light, LightKind, Model, shapes},
     readback,
 };
@@ -78,7 +78,7 @@ fn a_lost_device_is_an_error_and_a_new_renderer_takes_over() {
 
     std::mem::swap(new.renderer.scene_mut(), renderer.scene_mut());
     let error = new.renderer.render_and_wait(&mut viewport, &camera(), &new.float_target(SMALL));
-    assert!(matches!(error, Err(RenderError::ForeignScene)), "{error:?}");
+    assert!(matches!(error, Err(RenderError::Upload(UploadError::ForeignScene))), "{error:?}");
     *new.renderer.scene_mut() = Scene::new(1 << 20);
     new.add(&ball(0.0));
     viewport.pick(IVec2::X);
@@ -119,7 +119,7 @@ fn a_second_frame_in_one_encoder_is_refused_and_the_first_is_whole() {
         stage.renderer.render(encoder, &mut viewport, &camera(), &target).unwrap();
         stage.renderer.render(encoder, &mut viewport, &other, &target)
     });
-    assert!(matches!(second, Err(RenderError::DrawnTwice)), "{second:?}");
+    assert!(matches!(second, Err(RenderError::RecordedTwice(_))), "{second:?}");
     assert!(stage.read::<glam::Vec4>(&target) == stage.still(shadowed(), &camera(), SMALL).pixels);
 }
 

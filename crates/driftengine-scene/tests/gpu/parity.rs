@@ -3,7 +3,9 @@
 use bytemuck::Pod;
 use driftengine_cull::instance::Instance;
 use driftengine_pass::{Kernel, Shader, buffer, wgpu};
-use driftengine_scene::{CpuScene, GpuScene, Scene, SceneBuffers, records::InstanceLook};
+use driftengine_scene::{
+    CpuScene, GpuScene, Scene, SceneBuffers, UploadError, records::InstanceLook,
+};
 use driftengine_testkit::{Gpu, Parity, Tier, assert_layout, compute, gpu, gpu_with, read};
 use glam::Vec4;
 use proptest::{prelude::*, strategy::ValueTree, test_runner::TestRunner};
@@ -84,7 +86,7 @@ fn a_small_device_is_filled_to_its_limit() {
 
     let mut too_large = Cubes::new(LIMIT, 65_537).scene;
     let refused = GpuScene::new(&gpu.device).sync(&gpu.device, &gpu.queue, &mut too_large);
-    assert_eq!(refused.unwrap_err().name, "instances");
+    assert!(matches!(refused, Err(UploadError::TooLarge(error)) if error.name == "instances"));
     assert_eq!(crate::drawn(&arrays(&mut too_large)).len(), 65_537, "its changes are kept");
 }
 
