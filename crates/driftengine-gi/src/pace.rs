@@ -14,6 +14,14 @@ const STILL_FRAMES: u32 = 16;
 const ANIMATION_GAP: u32 = 8;
 /// An animation leaves the means as long as they would be this many frames after a change.
 const ANIMATED_CALM: u32 = 64;
+/// While a still warms up, its screen is renewed once in this many frames.
+const WARM_UP_TURNS: u32 = 8;
+
+/// Whether a frame of a still's warm-up, this many after the last change, should draw the picture.
+/// The others need only trace.
+pub fn renews_screen(unchanged: u32) -> bool {
+    unchanged % WARM_UP_TURNS <= 1
+}
 
 /// The versions of what changes the light, apart from the lights themselves.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

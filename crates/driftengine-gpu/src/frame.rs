@@ -2,31 +2,28 @@
 
 use driftengine_cull::View;
 use driftengine_depth::Camera;
-use driftengine_gi::{Gi, GiInputs, GiPass, Screen};
-use driftengine_lighting::GpuEnvironment;
+use driftengine_gi::{Gi, GiInputs, GiPass, Screen, pace};
+use driftengine_lighting::{GpuEnvironment, Surroundings};
 use driftengine_pass::{Recorder, rehearse, wgpu};
 use driftengine_post::{PictureFormat, Plan, PostInputs, PostPass, Step};
 use driftengine_raster::{Drawing, DrawingOptions, DrawingPass, Subject, Writes};
 use driftengine_scene::{Scene, SceneBuffers, SceneLight};
 use driftengine_shade::{
-    Previous, Shade, ShadeInputs, ShadePass, Shading, Show,
+    Previous, ShadeInputs, ShadePass, Shading, Show,
     level::{bound_ranges, light_level},
     lights::punctual_lights,
 };
 use driftengine_shadow::Shadows;
-use glam::{UVec2, Vec2, Vec4};
+use glam::Vec2;
 
 use crate::{
-    Background, Outputs, RenderError, Settings,
-    outputs::id_texture,
-    viewport::{Content, State},
+    Outputs, RenderError, Settings,
+    outputs::pixels,
+    state::{Content, State},
 };
 
-/// While the GI of a still warms up, one frame in this many is drawn, to renew its screen.
-const WARM_UP_TURNS: u32 = 8;
-
 // A settled still is not drawn again, so the GI must not need more frames than its mean takes.
-const _: () = assert!(driftengine_gi::pace::SETTLING_FRAMES <= driftengine_post::STILL_SAMPLES);
+const _: () = assert!(pace::SETTLING_FRAMES <= driftengine_post::STILL_SAMPLES);
 
 /// The pipelines of one device.
 #[derive(Debug)]
@@ -44,34 +41,12 @@ pub(crate) struct Frame<'a> {
     pub(crate) passes: &'a Passes,
     pub(crate) scene: &'a Scene,
     pub(crate) buffers: &'a SceneBuffers,
-    pub(crate) environment: &'a GpuEnvironment,
-    pub(crate) environment_version: u64,
-    /// The environment's mean irradiance.
-    pub(crate) ambient: f32,
+    pub(crate) surroundings: &'a Surroundings,
     pub(crate) settings: Settings,
     pub(crate) camera: &'a Camera,
     pub(crate) target: &'a wgpu::Texture,
     /// Only the settled picture is wanted.
     pub(crate) hurried: bool,
-}
-
-impl Passes {
-    pub(crate) fn new_state(&self) -> State {
-        State {
-            drawing: Drawing::default(),
-            shadows: None,
-            gi: None,
-            shade: Shade::new(&self.device),
-            post: self.post.prepare(),
-            outputs: None,
-            ids: None,
-            depth: None,
-            last: None,
-            compiled_for: None,
-            loading: false,
-            unchanged: 0,
-        }
-    }
 }
 
 impl Frame<'_> {
@@ -81,29 +56,20 @@ impl Frame<'_> {
         state: &mut State,
     ) -> Result<(), RenderError> {
         let Passes { device, queue, .. } = self.passes;
-        let (settings, size) =
-            (self.settings, UVec2::new(self.target.width(), self.target.height()));
+        let (settings, size) = (self.settings, pixels(self.target));
         let content = Content {
             view: View::new(self.camera, size, state.drawing.lod_error(settings.lod_error))?,
             settings: Settings { time_step: 0.0, ..settings },
             scene_version: self.scene.version(),
-            environment_version: self.environment_version,
+            environment_version: self.surroundings.version(),
         };
-        let changed = state.last.is_some_and(|(last, _)| last != content)
-            || state.stats().is_some_and(|stats| stats.overflowed);
-        // The view of the field traces no light, so what the GI had would go stale under it.
-        state.gi.take_if(|_| {
-            state
-                .last
-                .is_some_and(|(last, _)| last.settings.show.is_lit() != settings.show.is_lit())
-        });
+        let changed = state.turn_to(&content);
         // A still's mean starts once the light has found its level.
         let cold = state.gi.as_ref().is_some_and(|gi| !gi.is_warm());
-        state.unchanged = if changed { 0 } else { state.unchanged.saturating_add(1) };
         let lights = || self.scene.shining_lights(settings.default_sun);
-        let skips = self.hurried && cold && state.unchanged % WARM_UP_TURNS > 1;
+        let skips = self.hurried && cold && !pace::renews_screen(state.unchanged);
         if let Some(outputs) = state.outputs.as_ref().filter(|_| skips) {
-            let screen = (outputs.jitter, self.has_screen(state));
+            let screen = (outputs.jitter, state.has_screen(size));
             return self.light_indirectly(recorder, state, screen, &lights());
         }
         let plan = || state.post.plan(&settings.post(), self.target, changed || cold);
@@ -112,7 +78,7 @@ impl Frame<'_> {
         let draws = plan.is_none_or(|plan| plan.step() != Step::Repeat);
         if draws {
             let (jitter, lights) = (plan.map_or(Vec2::ZERO, |plan| plan.jitter()), lights());
-            let has_screen = self.has_screen(state);
+            let has_screen = state.has_screen(size);
             self.prepare(state, (&content.view, jitter), &lights)?;
             let variant = (content.settings, self.scene.features());
             if state.compiled_for.replace(variant) != Some(variant) {
@@ -150,12 +116,6 @@ impl Frame<'_> {
         state.loading = self.scene.is_loading();
         state.last = Some((content, Previous { view: content.view, upload: self.buffers.upload }));
         Ok(())
-    }
-
-    /// Whether the outputs hold the last frame's whole radiance and depth, and will be kept.
-    fn has_screen(&self, state: &State) -> bool {
-        let shaded = state.last.is_some_and(|(last, _)| last.settings.show == Show::Shaded);
-        shaded && state.outputs.as_ref().is_some_and(|of| of.color.size() == self.target.size())
     }
 
     /// Makes and fills all that the frame binds.
@@ -200,38 +160,21 @@ impl Frame<'_> {
         let plan = state.shadows.as_ref().and_then(Shadows::plan);
         let (light_maps, maps) =
             plan.map(|plan| (&*plan.light_maps, &*plan.maps)).unwrap_or_default();
+        let ambient = self.surroundings.irradiance();
         bound_ranges(&mut lights, |lights| {
-            self.ambient + scene.bounds().map_or(0.0, |bounds| light_level(lights, &bounds))
+            ambient + scene.bounds().map_or(0.0, |bounds| light_level(lights, &bounds))
         });
         let lights = punctual_lights(&lights, self.camera.position, light_maps)?;
 
         let previous = state.last.map(|(_, previous)| previous);
         let previous = previous.unwrap_or(Previous { view: *steady, upload: buffers.upload });
-        let staged = settings.is_staged();
-        let for_display = PictureFormat::of(self.target)?.for_display();
-        let gi = settings.needed_gi().unwrap_or_default();
         let shading = Shading {
-            gather_stride: gi.gather_for(view.size).0,
             pixel_size: View::new(self.camera, view.size, 1.0)?.tolerance,
-            show: settings.show as u32,
-            shows_environment: u32::from(settings.background == Background::Environment),
-            grey_distance: settings.grey_distance,
-            background: if staged { Vec4::ZERO } else { settings.post().background },
-            exposure: settings.exposure.multiplier(),
-            backdrop: settings.backdrop(for_display),
-            unlit_white: if for_display { settings.white_radiance } else { 0.0 },
             ..Shading::new(&view, jitter, &previous)
         };
+        let shading = settings.shading(shading, view.size, PictureFormat::of(self.target)?);
         state.shade.update(device, queue, shading, (&lights, maps))?;
-        state.outputs.take_if(|outputs| !staged || outputs.color.size() != self.target.size());
-        if staged {
-            state.outputs.get_or_insert_with(|| Outputs::new(device, view.size)).jitter = jitter;
-        }
-        let identifies = settings.ids && settings.keeps_surfaces();
-        state.ids.take_if(|ids| !identifies || ids.size() != self.target.size());
-        if identifies {
-            state.ids.get_or_insert_with(|| id_texture(device, view.size));
-        }
+        state.fit_textures(device, &settings, (view.size, jitter));
         Ok(())
     }
 
@@ -265,14 +208,18 @@ impl Frame<'_> {
             scene: self.buffers,
             features: self.scene.features(),
             view: &drawn.cull.view,
-            size: UVec2::new(self.target.width(), self.target.height()),
+            size: pixels(self.target),
             visibility: &drawn.visibility,
             fragments: drawn.fragments.as_ref(),
             labels: &drawn.cull.labels,
             shadows: shadows.and_then(Shadows::depths),
-            environment: self.environment,
+            environment: self.environment(),
             gi,
         })
+    }
+
+    fn environment(&self) -> &GpuEnvironment {
+        self.surroundings.maps(&self.passes.device, &self.passes.queue)
     }
 
     fn light_indirectly(
@@ -282,17 +229,16 @@ impl Frame<'_> {
         (jitter, has_screen): (Vec2, bool),
         lights: &[SceneLight],
     ) -> Result<(), RenderError> {
-        let Self { passes, scene, camera, environment, environment_version, .. } = *self;
+        let Self { passes, scene, camera, .. } = *self;
         let Some((gi, settings)) = state.gi.as_mut().zip(self.settings.needed_gi()) else {
             return Ok(());
         };
-        let size = UVec2::new(self.target.width(), self.target.height());
         let subject = driftengine_gi::Subject {
             scene,
             lights,
-            environment_version,
+            environment_version: self.surroundings.version(),
             camera,
-            size,
+            size: pixels(self.target),
             jitter,
             has_screen,
             settings,
@@ -304,7 +250,7 @@ impl Frame<'_> {
             passes.shade.record_guides(recorder, &state.shade, &inputs);
             let [depth, color] = &[&outputs.depth, &outputs.color].map(view);
             let screen = Some(Screen { depth, color });
-            gi.record(&passes.gi, recorder, GiInputs { environment, screen });
+            gi.record(&passes.gi, recorder, GiInputs { environment: self.environment(), screen });
         }
         Ok(())
     }

@@ -32,7 +32,6 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-mod environment;
 mod error;
 mod frame;
 mod outputs;
@@ -41,6 +40,7 @@ mod pick;
 mod refusals;
 mod renderer;
 mod settings;
+mod state;
 mod viewport;
 
 pub use driftengine_camera::{Framing, FramingError, Shot, Up};
@@ -56,8 +56,8 @@ pub use driftengine_pass::{
 pub use driftengine_post::{Exposure, STILL_SAMPLES};
 pub use driftengine_raster::{DEPTH_FORMAT, FrameStats, LargeTriangles};
 pub use driftengine_scene::{
-    AddedModel, ImageId, InstanceId, LightId, MaterialId, MeshId, Scene, SceneError, SceneLight,
-    Sun, UnbakedMesh, UploadError, Uploaded, Wind,
+    AddedModel, Found, Hit, ImageId, InstanceId, LightId, MaterialId, MeshId, Scene, SceneError,
+    SceneLight, Sun, UnbakedMesh, UploadError, Uploaded, Wind,
 };
 pub use driftengine_shade::Show;
 pub use driftengine_shadow::ShadowSettings;
@@ -65,7 +65,7 @@ pub use error::RenderError;
 pub use glam;
 pub use outputs::Outputs;
 pub use own_light::OwnLight;
-pub use pick::{Found, Hit, Pick};
+pub use pick::Pick;
 pub use renderer::Renderer;
 pub use settings::{Background, Settings};
 pub use viewport::Viewport;

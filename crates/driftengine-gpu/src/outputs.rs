@@ -22,6 +22,10 @@ pub struct Outputs {
     pub jitter: Vec2,
 }
 
+pub(crate) fn pixels(texture: &wgpu::Texture) -> UVec2 {
+    UVec2::new(texture.width(), texture.height())
+}
+
 pub(crate) fn id_texture(device: &wgpu::Device, size: UVec2) -> wgpu::Texture {
     texture(device, "ids", size.into(), Format::R32Uint, USAGE)
 }

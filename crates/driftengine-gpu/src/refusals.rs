@@ -5,14 +5,14 @@ use driftengine_depth::Camera;
 use driftengine_pass::wgpu;
 use driftengine_post::PictureFormat;
 use driftengine_scene::SceneLight;
-use glam::{DVec3, UVec2};
+use glam::DVec3;
 
-use crate::{RenderError, Settings, Sun, Viewport};
+use crate::{RenderError, Settings, Sun, Viewport, outputs::pixels};
 
 impl Viewport {
     pub(crate) fn check(&self, camera: &Camera, target: &wgpu::Texture) -> Result<(), RenderError> {
         PictureFormat::of(target)?;
-        let size = UVec2::new(target.width(), target.height());
+        let size = pixels(target);
         for camera in [camera].into_iter().chain(&self.settings.culling_camera) {
             View::new(camera, size, self.settings.lod_error)?;
         }

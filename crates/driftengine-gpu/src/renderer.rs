@@ -4,7 +4,7 @@ use std::{sync::Arc, time::Duration};
 
 use driftengine_depth::Camera;
 use driftengine_gi::{Gi, GiPass};
-use driftengine_lighting::{EnvironmentSettings, Panorama};
+use driftengine_lighting::{EnvironmentSettings, Panorama, Surroundings};
 use driftengine_pass::{
     Detail, DeviceError, RecordedTwice, Recorder, Tier, Timer, Watch, readback, wgpu,
 };
@@ -15,8 +15,8 @@ use driftengine_shade::ShadePass;
 
 use crate::{
     RenderError, Viewport,
-    environment::Surroundings,
     frame::{Frame, Passes},
+    state::State,
 };
 
 /// Each frame that overflows grows a queue or coarsens the cut, so few do.
@@ -143,9 +143,7 @@ impl Renderer {
             passes: &self.passes,
             scene: &self.scene,
             buffers: &buffers,
-            environment: self.surroundings.maps(device, queue),
-            environment_version: self.surroundings.version,
-            ambient: self.surroundings.irradiance(),
+            surroundings: &self.surroundings,
             settings: viewport.settings,
             camera,
             target,
@@ -155,10 +153,10 @@ impl Renderer {
             let new_timer = |detail| Timer::new(device, queue, detail);
             let new_timer = || viewport.timing.map(new_timer).unwrap_or_default();
             let timer = viewport.timer.get_or_insert_with(new_timer);
-            let state = viewport.state.get_or_insert_with(|| self.passes.new_state());
+            let state = viewport.state.get_or_insert_with(|| State::new(&self.passes));
             let mut recorder = Recorder::new(encoder, timer);
             frame.record(&mut recorder, state)?;
-            viewport.picking.record(&mut recorder, &frame, state);
+            frame.pick(&mut recorder, state, &mut viewport.picking);
             drop(recorder);
             timer.end_frame(device, encoder);
             viewport.submissions.follow(encoder);

@@ -2,17 +2,17 @@
 
 use driftengine_depth::Camera;
 use driftengine_gi::GiSettings;
-use driftengine_post::Exposure;
+use driftengine_post::{Exposure, PictureFormat};
 use driftengine_raster::LargeTriangles;
 use driftengine_scene::Sun;
-use driftengine_shade::Show;
+use driftengine_shade::{Shading, Show};
 use driftengine_shadow::ShadowSettings;
-use glam::{Vec3, Vec4};
+use glam::{UVec2, Vec3, Vec4};
 
 /// How a [`Viewport`](crate::Viewport) draws. Any of it may change between frames.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Settings {
-    /// What each pixel shows. Views that are not [lit](Show::is_lit) are neither anti-aliased nor exposed.
+    /// What each pixel shows. Only [lit](Show::is_lit) views are anti-aliased and exposed.
     pub show: Show,
     /// How many pixels a surface may stray from its source triangles. 0 draws every one of them.
     pub lod_error: f32,
@@ -35,7 +35,7 @@ pub struct Settings {
     pub time_step: f32,
     /// Whether each lit frame leaves [`Outputs`](crate::Outputs) for your own passes.
     pub outputs: bool,
-    /// Whether each frame leaves a texture of instance ids: see [`Viewport::ids`](crate::Viewport::ids).
+    /// Whether each frame leaves a [texture of instance ids](crate::Viewport::ids).
     pub ids: bool,
     /// Whether each frame leaves a depth texture for your own render passes: see
     /// [`Viewport::depth`](crate::Viewport::depth).
@@ -110,9 +110,24 @@ impl Settings {
         driftengine_post::Settings { anti_aliasing, exposure, background, time_step }
     }
 
+    /// Fills in what these settings decide of `shading`, for a target of `size` and `format`.
+    pub(crate) fn shading(&self, shading: Shading, size: UVec2, format: PictureFormat) -> Shading {
+        Shading {
+            gather_stride: self.needed_gi().unwrap_or_default().gather_for(size).0,
+            show: self.show as u32,
+            shows_environment: u32::from(self.background == Background::Environment),
+            grey_distance: self.grey_distance,
+            background: if self.is_staged() { Vec4::ZERO } else { self.post().background },
+            exposure: self.exposure.multiplier(),
+            backdrop: self.backdrop(format.for_display()),
+            unlit_white: if format.for_display() { self.white_radiance } else { 0.0 },
+            ..shading
+        }
+    }
+
     /// The radiance that looks like the background, or like white where that is transparent.
     /// Shading comes before automatic exposure, which is taken to suit `white_radiance`.
-    pub(crate) fn backdrop(&self, for_display: bool) -> Vec3 {
+    fn backdrop(&self, for_display: bool) -> Vec3 {
         let background = self.post().background;
         let white = match self.exposure {
             _ if !for_display => 1.0,

@@ -1,15 +1,11 @@
 //! One camera's settings, and what it remembers between frames.
 
-use driftengine_cull::View;
 use driftengine_gi::Gi;
 use driftengine_pass::{Detail, PassTime, Past, RecordedTwice, Submissions, Timer, Watch, wgpu};
-use driftengine_post::Post;
-use driftengine_raster::{Drawing, FrameStats};
-use driftengine_scene::{Scene, SceneFeatures};
-use driftengine_shade::{Previous, Shade};
-use driftengine_shadow::Shadows;
+use driftengine_raster::FrameStats;
+use driftengine_scene::Scene;
 
-use crate::{Outputs, RenderError, Settings, pick::Picking};
+use crate::{Outputs, RenderError, Settings, pick::Picking, state::State};
 
 /// One camera's settings, and what it remembers between frames.
 ///
@@ -29,52 +25,6 @@ pub struct Viewport {
     watch: Watch,
 }
 
-#[derive(Debug)]
-pub(crate) struct State {
-    pub(crate) drawing: Drawing,
-    pub(crate) shadows: Option<Shadows>,
-    pub(crate) gi: Option<Gi>,
-    pub(crate) shade: Shade,
-    pub(crate) post: Post,
-    pub(crate) outputs: Option<Outputs>,
-    pub(crate) ids: Option<wgpu::Texture>,
-    pub(crate) depth: Option<wgpu::Texture>,
-    pub(crate) last: Option<(Content, Previous)>,
-    /// What its kernels were last started for.
-    pub(crate) compiled_for: Option<(Settings, SceneFeatures)>,
-    /// The last frame lacked something that was still loading.
-    pub(crate) loading: bool,
-    /// The frames since anything changed.
-    pub(crate) unchanged: u32,
-}
-
-/// All that decides what a frame shows.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Content {
-    pub(crate) view: View,
-    pub(crate) settings: Settings,
-    pub(crate) scene_version: u64,
-    pub(crate) environment_version: u64,
-}
-
-impl State {
-    /// The frames that the GI needs until what was last shown of it has settled.
-    pub(crate) fn gi_frames_left(&self) -> u32 {
-        let lit = self.last.is_some_and(|(content, _)| content.settings.show.is_lit());
-        let left = |gi: &Gi| if lit { gi.frames_left() } else { u32::from(!gi.is_field_current()) };
-        self.gi.as_ref().map_or(0, left)
-    }
-
-    pub(crate) fn stats(&mut self) -> Option<FrameStats> {
-        let camera = self.drawing.stats()?;
-        let shadows = self.shadows.as_mut().and_then(Shadows::stats);
-        let overflowed = camera.overflowed || shadows.is_some_and(|shadows| shadows.overflowed);
-        let unshadowed_lights = self.shadows.as_ref().map_or(0, Shadows::unshadowed_lights);
-        let wishes_pending = camera.wishes_pending || shadows.is_some_and(|of| of.wishes_pending);
-        Some(FrameStats { overflowed, wishes_pending, unshadowed_lights, ..camera })
-    }
-}
-
 impl Viewport {
     /// A viewport that has drawn nothing yet.
     pub fn new(settings: Settings) -> Self {
@@ -91,11 +41,10 @@ impl Viewport {
     /// not while the scene is loading, or a [pick](Self::pick) is unanswered.
     pub fn is_settled(&mut self) -> bool {
         let whole = self.stats().is_some_and(|stats| !stats.overflowed && !stats.wishes_pending);
-        let averaged = |state: &State| state.outputs.is_none() || state.post.is_settled();
-        let done = whole && !self.picking.is_waiting();
-        let lit = |state: &State| !state.loading && state.gi_frames_left() == 0;
-        let done = done && !self.submissions.any_dropped();
-        done && self.state.as_ref().is_some_and(|state| lit(state) && averaged(state))
+        whole
+            && self.picking.waiting().is_none()
+            && !self.submissions.any_dropped()
+            && self.state.as_ref().is_some_and(State::is_finished)
     }
 
     /// The last frame's global illumination, to trace your own rays with.
@@ -137,7 +86,7 @@ impl Viewport {
     ) -> Result<(), RecordedTwice> {
         let past = self.submissions.resume(encoder, scene.id())?;
         if past == Past::OfAnother {
-            self.picking.change_scene();
+            self.picking.forget_answers();
         }
         if past != Past::Whole {
             self.restart();

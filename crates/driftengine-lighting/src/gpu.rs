@@ -90,7 +90,7 @@ impl GpuEnvironment {
     }
 
     /// [`Panorama::mean`](crate::Panorama::mean), at an intensity of 1.
-    pub fn mean(&self) -> Vec3 {
+    pub(crate) fn mean(&self) -> Vec3 {
         self.mean
     }
 

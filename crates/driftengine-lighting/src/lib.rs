@@ -31,6 +31,8 @@ pub mod punctual;
 mod sky;
 mod split_sum;
 mod sun;
+#[cfg(feature = "wgpu")]
+mod surroundings;
 mod texel;
 pub mod weights;
 
@@ -50,4 +52,6 @@ pub use panorama::{Panorama, PanoramaError, panorama_direction, panorama_uv};
 pub use punctual::{Incoming, LightError, PunctualLight};
 pub use sky::DEFAULT_SUN;
 pub use split_sum::{SPLIT_SUM_SIZE, integrated_split_sum, split_sum_table};
+#[cfg(feature = "wgpu")]
+pub use surroundings::Surroundings;
 pub use weights::{ReflectionWeights, environment_weights};

@@ -23,6 +23,7 @@ mod background;
 pub mod buffer;
 mod cover;
 mod device;
+mod enquiry;
 pub mod indirect;
 mod kernel;
 pub mod readback;
@@ -35,6 +36,7 @@ mod watch;
 
 pub use cover::Cover;
 pub use device::{DeviceError, Gpu, Requirements, Tier};
+pub use enquiry::Enquiry;
 pub use kernel::{BoundKernel, Kernel, rehearse};
 pub use recorder::Recorder;
 pub use shader::{Binding, Shader, pick};

@@ -55,6 +55,7 @@ pub use lights::{LightId, SceneLight, Sun};
 pub use materials::{MaterialId, SceneFeatures};
 pub use meshes::MeshId;
 pub use model::AddedModel;
+pub use names::{Found, Hit};
 pub use scene::{InstanceId, Scene};
 #[cfg(feature = "wgpu")]
 pub use streaming::Wishing;

@@ -2,7 +2,34 @@
 
 use std::sync::Arc;
 
+use glam::DVec3;
+
 use crate::{InstanceId, Scene, SceneError, scene::STALE_INSTANCE};
+
+/// What a frame showed at a pixel.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Found {
+    /// The background. Also for a pixel outside the picture, and in the view of overdraw, which
+    /// keeps no surfaces.
+    Nothing,
+    /// The nearest surface, blended or not.
+    Surface(Hit),
+    /// An instance that has been removed since.
+    Removed,
+}
+
+/// A point on an instance.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Hit {
+    /// Its handle.
+    pub instance: InstanceId,
+    /// See [`Scene::set_id`].
+    pub id: u32,
+    /// See [`Scene::name`].
+    pub name: String,
+    /// In the world, on the surface as it was drawn.
+    pub position: DVec3,
+}
 
 /// An entry for each instance's slot.
 #[derive(Debug, Default)]
@@ -41,12 +68,15 @@ impl Scene {
         Ok(())
     }
 
-    /// The instance that had a slot of the GPU's arrays at an earlier [`Scene::version`], unless
-    /// it has been removed since.
-    pub fn instance_in_slot(&self, slot: u32, version: u64) -> Option<InstanceId> {
-        self.instances.at(slot)?;
-        let was_there = self.names.0[slot as usize].absent_at < version;
-        was_there.then(|| InstanceId(self.instances.key_at(slot)))
+    /// What a frame of an earlier [`Scene::version`] showed, given the `slot` of the GPU's arrays
+    /// and the `id` that it drew at `position`.
+    pub fn found(&self, slot: u32, version: u64, id: u32, position: DVec3) -> Found {
+        let entry = self.instances.at(slot).map(|_| &self.names.0[slot as usize]);
+        entry.filter(|entry| entry.absent_at < version).map_or(Found::Removed, |entry| {
+            let instance = InstanceId(self.instances.key_at(slot));
+            let name = entry.name.as_deref().unwrap_or_default().into();
+            Found::Surface(Hit { instance, id, name, position })
+        })
     }
 
     fn named_slot(&self, InstanceId(key): InstanceId) -> Result<usize, SceneError> {

@@ -52,11 +52,6 @@ impl Shadows {
         self.plan.as_ref()
     }
 
-    /// See [`Plan::unshadowed_lights`].
-    pub fn unshadowed_lights(&self) -> u32 {
-        self.unshadowed_lights
-    }
-
     /// The prepared `shadow_depths`, unless no light has a shadow.
     pub fn depths(&self) -> Option<&wgpu::Buffer> {
         self.plan.as_ref().and(self.drawing.frame()).map(|frame| &frame.visibility)
@@ -77,8 +72,13 @@ impl Shadows {
         }
     }
 
-    /// The figures of the maps in use, over all of them. See [`Drawing::stats`].
-    pub fn stats(&mut self) -> Option<FrameStats> {
-        self.drawing.stats().filter(|_| self.plan.is_some())
+    /// The camera's figures, with what the maps in use overflowed, wished for and left out. See
+    /// [`Drawing::stats`].
+    pub fn add_stats(&mut self, mut camera: FrameStats) -> FrameStats {
+        if let Some(maps) = self.drawing.stats().filter(|_| self.plan.is_some()) {
+            camera.overflowed |= maps.overflowed;
+            camera.wishes_pending |= maps.wishes_pending;
+        }
+        FrameStats { unshadowed_lights: self.unshadowed_lights, ..camera }
     }
 }
