@@ -44,15 +44,18 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-pub mod bounce;
-pub mod build;
+#[cfg(all(test, feature = "wgpu"))]
+mod agreement;
+mod bounce;
+mod build;
 pub mod cascades;
 pub mod cast;
-pub mod chain;
-pub mod claim;
+mod chain;
+mod claim;
 mod cpu;
-pub mod emitters;
-pub mod gather;
+mod emitters;
+mod error;
+mod gather;
 #[cfg(feature = "wgpu")]
 mod gpu;
 pub mod guide;
@@ -61,16 +64,16 @@ pub mod march;
 pub mod pace;
 pub mod packing;
 pub mod plan;
-pub mod probes;
+mod probes;
 pub mod records;
 mod sampling;
-pub mod screen;
+mod screen;
 mod settings;
 pub mod smooth;
 pub mod standalone;
 pub mod upsample;
-pub mod visit;
-pub mod volume;
+mod visit;
+mod volume;
 
 /// The traces, to put before your own WGSL. Positions are from the frame's camera.
 #[cfg(feature = "wgpu")]
@@ -95,10 +98,13 @@ pub use driftengine_model as model;
 #[cfg(feature = "wgpu")]
 pub use driftengine_pass::{self as pass, wgpu};
 pub use driftengine_scene::{CpuScene, Scene};
+pub use error::GiError;
 pub use glam;
 #[cfg(feature = "wgpu")]
 pub use gpu::{Gi, GiInputs, GiPass, Illuminator, IndirectTextures, Screen, Surfaces};
 pub use march::{FieldHit, FieldMarch, NoDirection};
 pub use plan::Subject;
 pub use screen::{ScreenHit, ScreenImage, ScreenMarch};
-pub use settings::{GiError, GiSettings};
+pub use settings::GiSettings;
+pub use visit::{Bounce, Visit};
+pub use volume::{ProbeRow, ProbeVolume};

@@ -33,6 +33,8 @@
 //! # }
 //! ```
 
+#[cfg(all(test, feature = "wgpu"))]
+mod agreement;
 mod cpu;
 pub mod exposure;
 mod jitter;
@@ -43,7 +45,7 @@ mod output;
 mod pass;
 mod plan;
 pub mod present;
-pub mod resolve;
+mod resolve;
 mod settings;
 #[cfg(feature = "wgpu")]
 mod textures;

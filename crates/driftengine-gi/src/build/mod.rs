@@ -1,16 +1,13 @@
 //! Building one cascade on the CPU.
 
-mod collect;
-mod touch;
+pub mod collect;
+pub mod touch;
 mod voxelize;
 
 use driftengine_cull::ViewError;
 use driftengine_scene::CpuScene;
 
-pub use self::{
-    collect::{LEAST_RADIUS, OPACITY_SAMPLES, SEAL, SPARE_TRIANGLES},
-    touch::{AREA_STEPS, CROWD, HAS_SPECK, NARROW, TOUCH},
-};
+use self::touch::{AREA_STEPS, CROWD};
 use crate::{
     cascades::Placement,
     layout::{FIELD_VOXELS, FieldTriangle, Voxels},

@@ -1,10 +1,10 @@
 //! The GI on the GPU.
 
 mod field;
+mod illuminator;
 mod pass;
-mod standalone;
 mod state;
 
+pub use illuminator::{Illuminator, IndirectTextures, Surfaces};
 pub use pass::GiPass;
-pub use standalone::{Illuminator, IndirectTextures, Surfaces};
 pub use state::{Gi, GiInputs, Screen};

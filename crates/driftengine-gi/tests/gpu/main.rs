@@ -2,7 +2,6 @@
 
 mod field;
 mod illuminator;
-mod layout;
 mod parity;
 mod planning;
 mod rig;

@@ -1,7 +1,6 @@
 //! The post pass against its twin, and against pictures worked out independently.
 
 mod exposure;
-mod layout;
 mod motion;
 mod output;
 mod parity;

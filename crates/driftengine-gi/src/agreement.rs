@@ -1,7 +1,12 @@
-use driftengine_gi::{
+//! The records and constants that the WGSL repeats.
+
+use driftengine_shaders::gi::{COLLECT, RAYS, SMOOTH, STANDALONE, TEND, VOXELIZE};
+use driftengine_testkit::{assert_constants, assert_layout, wgsl::Wgsl};
+
+use crate::{
     Outcome, Source,
     bounce::*,
-    build::*,
+    build::{collect::*, touch::*},
     cast::*,
     chain::{LOOK_STEPS, SECOND_LOOKS, SKY_BLUR},
     claim::*,
@@ -14,10 +19,9 @@ use driftengine_gi::{
     records::*,
     screen::SCREEN_HALVINGS,
     smooth::*,
+    standalone::FARTHEST,
     visit::*,
 };
-use driftengine_shaders::gi::{COLLECT, RAYS, SMOOTH, TEND, VOXELIZE};
-use driftengine_testkit::{assert_constants, assert_layout, wgsl::Wgsl};
 
 #[test]
 fn records_agree() {
@@ -99,6 +103,7 @@ fn constants_agree() {
     assert_constants!(COLLECT, SEAL, SPARE_TRIANGLES, LEAST_RADIUS, OPACITY_SAMPLES);
     assert_constants!(VOXELIZE, FIELD_TILES, FIELD_LISTINGS, TILE_COLUMNS, BUILD_GROUP, TOUCH);
     assert_constants!(VOXELIZE, CROWD, NARROW, HAS_SPECK, AREA_STEPS, WIDEST_CUBE);
+    assert_constants!(STANDALONE, FARTHEST);
     let wgsl = Wgsl::from(RAYS);
     for outcome in [Outcome::Hit, Outcome::Escaped, Outcome::Open, Outcome::Exhausted] {
         wgsl.assert_constant(&format!("FIELD_{outcome:?}").to_uppercase(), outcome as u32);

@@ -1,6 +1,9 @@
-use driftengine_post::{PictureFormat, exposure::*, layout::*, resolve::*, tone::*};
+//! The records and constants that the WGSL repeats.
+
 use driftengine_shaders::post::{EXPOSURE, RESOLVE};
 use driftengine_testkit::{assert_constants, assert_layout, wgsl::Wgsl};
+
+use crate::{PictureFormat, exposure::*, layout::*, resolve::*, tone::*};
 
 #[test]
 fn wgsl_and_rust_agree() {
