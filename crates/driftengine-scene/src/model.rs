@@ -1,11 +1,22 @@
-//! Adding a whole model at once.
+//! Adding and removing a whole model at once.
 
-use std::sync::Arc;
+use std::{
+    collections::{HashMap, HashSet},
+    hash::Hash,
+    sync::Arc,
+};
 
 use driftengine_cluster::ClusterMesh;
 use driftengine_model::{Image, Model, PosedInstance};
 
-use crate::{ImageId, InstanceId, LightId, MaterialId, MeshId, Scene, SceneError};
+use crate::{
+    ImageId, InstanceId, LightId, MaterialId, MeshId, Scene, SceneError,
+    arena::Key,
+    lights::STALE_LIGHT,
+    materials::{STALE_IMAGE, STALE_MATERIAL},
+    meshes::STALE_MESH,
+    scene::STALE_INSTANCE,
+};
 
 /// What [`Scene::add_model`] added.
 #[derive(Clone, Debug, Default)]
@@ -83,6 +94,43 @@ impl Scene {
         added.lights.into_iter().try_for_each(|light| self.remove_light(light))
     }
 
+    /// Checks that removing all of `added` would succeed.
+    fn check_removal(&self, added: &AddedModel) -> Result<(), SceneError> {
+        // The users that each shape loses.
+        let mut leaving = HashMap::<Key, u32>::new();
+        for instance in distinct(&added.instances) {
+            let shape = instance.and_then(|instance| self.instances.get(instance.0));
+            *leaving.entry(*shape.ok_or(STALE_INSTANCE)?).or_default() += 1;
+        }
+        let freed = |key: &Key| leaving.get(key) == Some(&self.shapes[*key].users);
+        for mesh in distinct(&added.meshes) {
+            let slot = mesh.and_then(|mesh| self.meshes.get(mesh.0)).ok_or(STALE_MESH)?;
+            if !slot.shapes.values().all(freed) {
+                return Err(SceneError::InUse("mesh"));
+            }
+        }
+        let mut unshown = HashMap::<ImageId, u32>::new();
+        for material in distinct(&added.materials) {
+            let material = material.ok_or(STALE_MATERIAL)?;
+            let slot = self.materials.get(material.0).ok_or(STALE_MATERIAL)?;
+            slot.images().for_each(|image| *unshown.entry(image).or_default() += 1);
+            if !slot.shapes.iter().all(freed) {
+                return Err(SceneError::InUse("material"));
+            }
+        }
+        for image in distinct(&added.images) {
+            let found = image.and_then(|image| self.image_users.get_key_value(&image));
+            let (image, &users) = found.ok_or(STALE_IMAGE)?;
+            if users > unshown.get(image).copied().unwrap_or(0) {
+                return Err(SceneError::InUse("image"));
+            }
+        }
+        for light in distinct(&added.lights) {
+            light.and_then(|light| self.lights.get(light.0)).ok_or(STALE_LIGHT)?;
+        }
+        Ok(())
+    }
+
     /// Adds what uses the meshes and images.
     fn add_rest(&mut self, model: &Model, added: &mut AddedModel) -> Result<(), SceneError> {
         let textured: Vec<_> =
@@ -107,4 +155,10 @@ impl Scene {
         }
         Ok(())
     }
+}
+
+/// The handles, with `None` for a repeat: it is stale once the first is removed.
+fn distinct<T: Copy + Eq + Hash>(handles: &[T]) -> impl Iterator<Item = Option<T>> {
+    let mut seen = HashSet::new();
+    handles.iter().map(move |&handle| seen.insert(handle).then_some(handle))
 }

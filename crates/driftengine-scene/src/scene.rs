@@ -2,7 +2,6 @@
 
 use std::{
     collections::{HashMap, HashSet},
-    hash::Hash,
     sync::{
         Mutex,
         atomic::{AtomicU64, Ordering},
@@ -18,14 +17,13 @@ use driftengine_material::{Atlas, ImageId};
 use glam::{DAffine3, Vec4};
 
 use crate::{
-    AddedModel, DEFAULT_UPLOAD_BUDGET, MaterialId, MeshId, SceneError, SceneLight, Uploaded,
+    DEFAULT_UPLOAD_BUDGET, MaterialId, MeshId, SceneError, SceneLight, Uploaded,
     arena::{Arena, Key},
     baking::Bake,
     extent::Extents,
     instances::InstanceTable,
-    lights::STALE_LIGHT,
-    materials::{MaterialSlot, STALE_IMAGE, STALE_MATERIAL},
-    meshes::{MeshSlot, STALE_MESH},
+    materials::MaterialSlot,
+    meshes::MeshSlot,
     names::Names,
     posing::OwnPoses,
     shapes::ShapeSlot,
@@ -279,43 +277,6 @@ impl Scene {
         Ok(())
     }
 
-    /// Checks that removing all of `added` would succeed.
-    pub(crate) fn check_removal(&self, added: &AddedModel) -> Result<(), SceneError> {
-        // The users that each shape loses.
-        let mut leaving = HashMap::<Key, u32>::new();
-        for instance in distinct(&added.instances) {
-            let shape = instance.and_then(|instance| self.instances.get(instance.0));
-            *leaving.entry(*shape.ok_or(STALE_INSTANCE)?).or_default() += 1;
-        }
-        let freed = |key: &Key| leaving.get(key) == Some(&self.shapes[*key].users);
-        for mesh in distinct(&added.meshes) {
-            let slot = mesh.and_then(|mesh| self.meshes.get(mesh.0)).ok_or(STALE_MESH)?;
-            if !slot.shapes.values().all(freed) {
-                return Err(SceneError::InUse("mesh"));
-            }
-        }
-        let mut unshown = HashMap::<ImageId, u32>::new();
-        for material in distinct(&added.materials) {
-            let material = material.ok_or(STALE_MATERIAL)?;
-            let slot = self.materials.get(material.0).ok_or(STALE_MATERIAL)?;
-            slot.images().for_each(|image| *unshown.entry(image).or_default() += 1);
-            if !slot.shapes.iter().all(freed) {
-                return Err(SceneError::InUse("material"));
-            }
-        }
-        for image in distinct(&added.images) {
-            let found = image.and_then(|image| self.image_users.get_key_value(&image));
-            let (image, &users) = found.ok_or(STALE_IMAGE)?;
-            if users > unshown.get(image).copied().unwrap_or(0) {
-                return Err(SceneError::InUse("image"));
-            }
-        }
-        for light in distinct(&added.lights) {
-            light.and_then(|light| self.lights.get(light.0)).ok_or(STALE_LIGHT)?;
-        }
-        Ok(())
-    }
-
     pub(crate) fn count_surfaceless_edit(&mut self) {
         self.version += 1;
         self.surfaceless_edits += 1;
@@ -334,10 +295,4 @@ impl Scene {
         let Some(&shape) = self.instances.get(instance.0) else { return Err(STALE_INSTANCE) };
         Ok(shape)
     }
-}
-
-/// The handles, with `None` for a repeat: it is stale once the first is removed.
-fn distinct<T: Copy + Eq + Hash>(handles: &[T]) -> impl Iterator<Item = Option<T>> {
-    let mut seen = HashSet::new();
-    handles.iter().map(move |&handle| seen.insert(handle).then_some(handle))
 }
