@@ -48,7 +48,7 @@ pub struct Filtering {
 }
 
 impl EnvironmentPass {
-    /// Compiles the pipelines.
+    /// Starts to compile the pipelines.
     pub fn new(device: &wgpu::Device) -> Self {
         let shader = Shader::new(device, FILTER);
         let [resample, merge, convolve] =

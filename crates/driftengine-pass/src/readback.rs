@@ -127,8 +127,8 @@ pub fn read_buffer<T: Pod>(
     Ok(bytemuck::pod_collect_to_vec(&fetch(device, queue, size, record)?))
 }
 
-/// Waits for the texels of an uncompressed 2D `texture`, row by row and layer by layer. It needs `COPY_SRC`, and a
-/// `T` is one texel.
+/// Waits for the texels of an uncompressed 2D `texture`, row by row and layer by layer. It needs
+/// `COPY_SRC`, and a `T` is one texel.
 pub fn read_texture<T: Pod>(
     device: &wgpu::Device,
     queue: &wgpu::Queue,

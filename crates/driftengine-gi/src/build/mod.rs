@@ -7,7 +7,6 @@ mod voxelize;
 use driftengine_cull::ViewError;
 use driftengine_scene::CpuScene;
 
-use self::touch::{AREA_STEPS, CROWD};
 use crate::{
     cascades::Placement,
     layout::{FIELD_VOXELS, FieldTriangle, Voxels},

@@ -2,7 +2,10 @@
 
 use glam::{IVec3, U8Vec4, UVec3, UVec4, Vec4Swizzles, ivec3, uvec3, uvec4};
 
-use super::{AREA_STEPS, Builder, CROWD, touch::grains};
+use super::{
+    Builder,
+    touch::{AREA_STEPS, CROWD, grains},
+};
 use crate::{
     layout::{
         BRICK_BOX_SHIFT, BRICK_LENGTH, BRICK_WORDS, DUST_SHIFT, FIELD_EMITTERS, FIELD_SIDE,
