@@ -20,6 +20,6 @@ fn clear(
         }
     }
     if number == 0u && lane < 2u {
-        large[lane] = LargeCounters(IndexedDrawArguments(CLUSTER_INDICES, 0u, 0u, 0, 0u), 0u, 0u);
+        large[lane] = LargeCounters(IndexedDrawArguments(CLUSTER_INDICES, 0u, 0u, 0, 0u), 0u, 0u, 0u);
     }
 }

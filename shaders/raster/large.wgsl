@@ -1,7 +1,8 @@
 // Draws the queued large triangles as tiles. Twin: driftengine-raster, large.rs.
 
 const TILE_COLUMNS: u32 = 4u;
-const TILES_PER_GROUP: u32 = 4u;
+const TEAM: u32 = TILE_COLUMNS * TILE_ROWS;
+const TEAMS: u32 = 4u;
 // In pixels.
 const WIDE_ROW: f32 = 96.0;
 
@@ -108,37 +109,39 @@ fn draw_row(queued: Large, y: i32, column: u32, columns: u32) {
     }
 }
 
-// How many of a tile's invocations share a row. More of them write longer runs of memory, but each must
-// then find the ends of more rows.
-fn row_sharers(triangle: Triangle) -> u32 {
-    let size = vec2f(triangle.high - triangle.low + 1);
-    var width = size.x;
-    if is_snapped(triangle.a) && is_snapped(triangle.b) && is_snapped(triangle.c) {
-        let area = exact_cross(triangle.b.xy - triangle.a.xy, triangle.c.xy - triangle.a.xy) / (2.0 * SUBPIXELS * SUBPIXELS);
-        width = min(width, area / size.y);
-    }
+// How many of a wide tile's invocations share a row. More of them write longer runs of memory, but
+// each must then find the ends of more rows.
+fn row_sharers(width: f32) -> u32 {
     return select(TILE_COLUMNS, select(2u, 4u, width > 4.0 * WIDE_ROW) * TILE_COLUMNS, width > WIDE_ROW);
 }
 
 // A tile is TILE_ROWS rows of one triangle, each only as wide as the triangle is there.
-@compute @workgroup_size(TILE_COLUMNS, TILE_ROWS, TILES_PER_GROUP)
+fn draw_tile(index: u32, is_narrow: bool, lane: u32) {
+    let tile = large.words[tile_word(index, is_narrow)];
+    let queued = load_large(tile >> TILE_ROW_BITS);
+    let top = queued.triangle.low.y + i32((tile & ((1u << TILE_ROW_BITS) - 1u)) * TILE_ROWS);
+    let bottom = min(top + i32(TILE_ROWS - 1u), queued.triangle.high.y);
+    let columns = select(row_sharers(row_width(queued.triangle)), 1u, is_narrow);
+    let member = select(lane, lane % TILE_ROWS, is_narrow);
+    let bits = firstLeadingBit(columns);
+    select_view(queued.view);
+    for (var y = top + i32(member >> bits); y <= bottom; y += i32(TEAM >> bits)) {
+        draw_row(queued, y, member & (columns - 1u), columns);
+    }
+}
+
+// A team's job is one wide tile, or TILE_COLUMNS narrow ones.
+@compute @workgroup_size(TEAM, TEAMS)
 fn draw_tiles(
     @builtin(workgroup_id) group: vec3u,
     @builtin(num_workgroups) groups: vec3u,
     @builtin(local_invocation_id) lane: vec3u,
 ) {
-    let member = lane.y * TILE_COLUMNS + lane.x;
-    let tiles = min(large.phases[sweep.phase].tiles, sweep.tile_capacity);
-    for (var index = lane.z * groups.x + group.x; index < tiles; index += groups.x * TILES_PER_GROUP) {
-        let tile = large.words[sweep.first_tile + index];
-        let queued = load_large(tile >> TILE_ROW_BITS);
-        let top = queued.triangle.low.y + i32((tile & ((1u << TILE_ROW_BITS) - 1u)) * TILE_ROWS);
-        let bottom = min(top + i32(TILE_ROWS - 1u), queued.triangle.high.y);
-        let columns = row_sharers(queued.triangle);
-        let bits = firstLeadingBit(columns);
-        select_view(queued.view);
-        for (var y = top + i32(member >> bits); y <= bottom; y += i32((TILE_COLUMNS * TILE_ROWS) >> bits)) {
-            draw_row(queued, y, member & (columns - 1u), columns);
-        }
+    let wide = min(large.phases[sweep.phase].wide_tiles, sweep.tile_capacity);
+    let narrow = min(large.phases[sweep.phase].narrow_tiles, sweep.tile_capacity);
+    let part = lane.x / TILE_ROWS;
+    let jobs = wide + (narrow + TILE_COLUMNS - 1u - part) / TILE_COLUMNS;
+    for (var job = lane.y * groups.x + group.x; job < jobs; job += groups.x * TEAMS) {
+        draw_tile(select(job, (job - wide) * TILE_COLUMNS + part, job >= wide), job >= wide, lane.x);
     }
 }

@@ -26,7 +26,8 @@ struct Sweep {
 struct LargeCounters {
     draw: IndexedDrawArguments,
     triangles: u32,
-    tiles: u32,
+    wide_tiles: u32,
+    narrow_tiles: u32,
 }
 
 // Three vertices that wind clockwise on the screen, and the pixels that they may cover.
@@ -43,6 +44,11 @@ struct Triangle {
 
 fn pixel_index(pixel: vec2i) -> u32 {
     return (view.origin.y + u32(pixel.y)) * view.pitch + view.origin.x + u32(pixel.x);
+}
+
+// Wide tiles fill their queue from its start, and narrow ones from its end.
+fn tile_word(index: u32, is_narrow: bool) -> u32 {
+    return sweep.first_tile + select(index, sweep.tile_capacity - 1u - index, is_narrow);
 }
 
 // A vertex is homogeneous, with x and y in subpixels from the first pixel's centre. One in
@@ -79,4 +85,14 @@ fn orientation(a: vec4f, b: vec4f, c: vec4f) -> f32 {
     }
     let origin = anchor(a, b, c);
     return dot(about(origin, a).xyw, cross(about(origin, b).xyw, about(origin, c).xyw));
+}
+
+// In pixels, on average. It may be too much for a triangle that is not all on the screen.
+fn row_width(triangle: Triangle) -> f32 {
+    let size = vec2f(triangle.high - triangle.low + 1);
+    if is_snapped(triangle.a) && is_snapped(triangle.b) && is_snapped(triangle.c) {
+        let twice_area = exact_cross(triangle.b.xy - triangle.a.xy, triangle.c.xy - triangle.a.xy);
+        return min(size.x, twice_area / (2.0 * SUBPIXELS * SUBPIXELS * size.y));
+    }
+    return size.x;
 }

@@ -1,10 +1,13 @@
 // Queues the triangles that are not small. Twin: driftengine-raster, small.rs.
 
+// In pixels. One invocation draws such a row by itself.
+const NARROW_ROW: f32 = 12.0;
+
 // `LargeCounters`, while they are counted.
 struct LargeAtomics {
     draw: array<atomic<u32>, 5>,
     triangles: atomic<u32>,
-    tiles: atomic<u32>,
+    tiles: array<atomic<u32>, 2>,
 }
 
 struct LargeQueue {
@@ -70,9 +73,10 @@ fn queue_large(triangle: Triangle, source: vec2u) {
         return;
     }
     let tiles = u32(triangle.high.y - triangle.low.y) / TILE_ROWS + 1u;
-    let first = min(atomicAdd(&counters.tiles, tiles), sweep.tile_capacity);
+    let is_narrow = row_width(triangle) < NARROW_ROW;
+    let first = min(atomicAdd(&counters.tiles[u32(is_narrow)], tiles), sweep.tile_capacity);
     for (var tile = 0u; tile < min(tiles, sweep.tile_capacity - first); tile++) {
-        large.words[sweep.first_tile + first + tile] = (index << TILE_ROW_BITS) | tile;
+        large.words[tile_word(first + tile, is_narrow)] = (index << TILE_ROW_BITS) | tile;
     }
 }
 

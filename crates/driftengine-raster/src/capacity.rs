@@ -22,7 +22,8 @@ impl Default for LargeCapacity {
 }
 
 fn demand([early, late]: &[LargeCounters; 2]) -> [u32; 2] {
-    [early.triangles.max(late.triangles), early.tiles.max(late.tiles)]
+    let tiles = |phase: &LargeCounters| phase.wide_tiles.saturating_add(phase.narrow_tiles);
+    [early.triangles.max(late.triangles), tiles(early).max(tiles(late))]
 }
 
 impl LargeCapacity {

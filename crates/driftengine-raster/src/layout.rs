@@ -10,8 +10,8 @@ pub const SUBPIXELS: f32 = 256.0;
 pub const TILE_ROWS: u32 = 8;
 /// The bits of a tile's word that number it within its triangle. The rest name the triangle.
 pub const TILE_ROW_BITS: u32 = 11;
-/// The tiles that a workgroup draws at once.
-pub const TILES_PER_GROUP: u32 = 4;
+/// The teams in a workgroup that draws tiles. Each takes one wide tile at a time, or a few narrow ones.
+pub const TEAMS: u32 = 4;
 /// Invocations in a workgroup of `clear`.
 pub const CLEAR_WORKGROUP: u32 = 256;
 /// The blocks of sixteen bytes that each of them empties.
@@ -81,8 +81,10 @@ pub struct LargeCounters {
     pub draw: [u32; 5],
     /// Large triangles.
     pub triangles: u32,
-    /// Their tiles.
-    pub tiles: u32,
+    /// The tiles whose rows several invocations share.
+    pub wide_tiles: u32,
+    /// The other tiles. Both kinds share one queue.
+    pub narrow_tiles: u32,
 }
 
 /// Three vertices that wind clockwise on the screen, and the pixels that they may cover.

@@ -17,7 +17,7 @@ use crate::{
     Writes,
     capacity::LargeCapacity,
     hardware::{HardwareDraw, HardwarePass},
-    layout::{CLEAR_BYTES, FRAGMENT_HEADS, LARGE_WORDS, LargeCounters, Sweep, TILES_PER_GROUP},
+    layout::{CLEAR_BYTES, FRAGMENT_HEADS, LARGE_WORDS, LargeCounters, Sweep, TEAMS},
 };
 
 /// Enough workgroups to fill a large GPU. They stride over longer queues.
@@ -234,7 +234,7 @@ impl RasterPass {
             plan: inputs.cull.plan.clone(),
             clear: self.clear.bind(&clear),
             clear_groups: bytes.div_ceil(CLEAR_BYTES) as u32,
-            tile_groups: tile_capacity.div_ceil(TILES_PER_GROUP).min(MOST_TILE_GROUPS),
+            tile_groups: tile_capacity.div_ceil(TEAMS).min(MOST_TILE_GROUPS),
             stages,
             large: large.clone(),
         })

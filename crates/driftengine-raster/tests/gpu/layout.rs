@@ -17,7 +17,7 @@ fn rust_and_wgsl_agree() {
     const IDS: u32 = Writes::Ids as u32;
     const COUNTS: u32 = Writes::Counts as u32;
     for program in [CLEAR, SOLID_NARROW.small, SOLID_NARROW.large] {
-        assert_layout!(program, LargeCounters { draw, triangles, tiles });
+        assert_layout!(program, LargeCounters { draw, triangles, wide_tiles, narrow_tiles });
     }
     assert_layout!(
         SOLID_NARROW.small,
@@ -36,7 +36,7 @@ fn rust_and_wgsl_agree() {
     assert_constants!(SOLID_NARROW.small, SUBPIXELS, SMALL_PIXELS, GUARD_SUBPIXELS, IDS, COUNTS);
     assert_constants!(SOLID_NARROW.small, ROUNDER);
     assert_constants!(SOLID_NARROW.large, TILE_ROWS, TILE_ROW_BITS, LARGE_WORDS, CLUSTER_INDICES);
-    assert_constants!(SOLID_NARROW.large, DEPTHS, VIEW_BITS, TILES_PER_GROUP);
+    assert_constants!(SOLID_NARROW.large, DEPTHS, VIEW_BITS, TEAMS);
     assert_constants!(BLENDED.small, FRAGMENT_HEADS, FRAGMENT_WORDS);
     assert_constants!(CLEAR, CLEAR_WORKGROUP, CLEAR_BLOCKS);
 }
