@@ -35,7 +35,6 @@
 mod error;
 mod frame;
 mod outputs;
-mod own_light;
 mod pick;
 mod refusals;
 mod renderer;
@@ -59,12 +58,11 @@ pub use driftengine_scene::{
     AddedModel, Found, Hit, ImageId, InstanceId, LightId, MaterialId, MeshId, Scene, SceneError,
     SceneLight, Sun, UnbakedMesh, UploadError, Uploaded, Wind,
 };
-pub use driftengine_shade::Show;
+pub use driftengine_shade::{OwnLight, Show};
 pub use driftengine_shadow::ShadowSettings;
 pub use error::RenderError;
 pub use glam;
 pub use outputs::Outputs;
-pub use own_light::OwnLight;
 pub use pick::Pick;
 pub use renderer::Renderer;
 pub use settings::{Background, Settings};

@@ -8,11 +8,6 @@ pub const MOST_UNBOUNDED: usize = 48;
 /// The share of the scene's light level that [`bound_ranges`] may take from any point.
 pub const NEGLIGIBLE_SHARE: f32 = 0.002;
 
-/// A light's intensity in its strongest channel.
-pub fn brightness(light: &SceneLight) -> f32 {
-    light.light.color.max_element() * light.light.intensity
-}
-
 /// Roughly the irradiance that `lights` give the middle of `bounds`, with no shadows.
 ///
 /// A lamp counts as at least a quarter of the diagonal away, since one that sits in the middle
@@ -20,7 +15,7 @@ pub fn brightness(light: &SceneLight) -> f32 {
 pub fn light_level(lights: &[SceneLight], bounds: &Bounds) -> f32 {
     let irradiance = |source: &SceneLight| {
         let (offset, intensity) =
-            (bounds.center() - source.position, f64::from(brightness(source)));
+            (bounds.center() - source.position, f64::from(source.brightness()));
         let share = match source.light.kind {
             LightKind::Directional => return intensity,
             LightKind::Spot { outer, .. }
@@ -50,7 +45,7 @@ pub fn bound_ranges(lights: &mut [SceneLight], level: impl FnOnce(&[SceneLight])
     // A range takes the most at its very end, where that is intensity / range².
     let allowed = NEGLIGIBLE_SHARE * level(lights) / count as f32;
     for source in lights.iter_mut().filter(|source| unbounded(source)) {
-        let range = (brightness(source) / allowed).sqrt();
+        let range = (source.brightness() / allowed).sqrt();
         source.light.range = range.is_normal().then_some(range);
     }
 }

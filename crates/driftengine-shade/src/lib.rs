@@ -25,12 +25,14 @@ pub mod layout;
 pub mod level;
 pub mod lights;
 pub mod motion;
+mod own_light;
 #[cfg(feature = "wgpu")]
 mod pass;
 pub mod shade;
 pub mod surface;
 
 pub use layout::{Previous, Shading, Show};
+pub use own_light::OwnLight;
 #[cfg(feature = "wgpu")]
 pub use pass::{Shade, ShadeInputs, ShadePass};
 pub use shade::Shader;

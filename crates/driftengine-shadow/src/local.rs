@@ -62,9 +62,5 @@ pub(crate) fn importance(light: &SceneLight, eye: DVec3, view: &View) -> Option<
             OrientedBox::new(Mat3::IDENTITY, offset.as_vec3(), Vec3::ZERO, Vec3::splat(range));
         reach.footprint(view, &view.screen_from_relative)?;
     }
-    Some(brightness(light) / offset.length_squared().max(f64::MIN_POSITIVE))
-}
-
-pub(crate) fn brightness(light: &SceneLight) -> f64 {
-    f64::from(light.brightness())
+    Some(f64::from(light.brightness()) / offset.length_squared().max(f64::MIN_POSITIVE))
 }

@@ -13,7 +13,7 @@ use crate::{
     Extent, ShadowError, ShadowSettings,
     cascades::{BAND, cascade, slices},
     layout::{MAX_MAPS, ShadowMap},
-    local::{brightness, face, faces, fitted, importance},
+    local::{face, faces, fitted, importance},
     settings::LEAST_SIDE,
 };
 
@@ -129,11 +129,15 @@ fn shares(
 ) -> (Vec<Share>, usize) {
     let ranked = |suns: bool| {
         let rank = |(index, light): (usize, &SceneLight)| {
-            let casts = light.light.casts_shadows && brightness(light) > 0.0;
+            let casts = light.light.casts_shadows && light.brightness() > 0.0;
             (casts && (light.light.kind == LightKind::Directional) == suns).then_some(())?;
             Some((
                 index,
-                if suns { brightness(light) } else { importance(light, camera.position, seen)? },
+                if suns {
+                    light.brightness().into()
+                } else {
+                    importance(light, camera.position, seen)?
+                },
             ))
         };
         let mut ranked: Vec<_> = lights.iter().enumerate().filter_map(rank).collect();

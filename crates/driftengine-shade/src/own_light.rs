@@ -2,7 +2,8 @@
 
 use driftengine_model::{Model, PlacedLight, Pose};
 use driftengine_scene::SceneLight;
-use driftengine_shade::level::light_level;
+
+use crate::level::light_level;
 
 /// The built-in sky's irradiance on level ground.
 const SKY_IRRADIANCE: f32 = std::f32::consts::FRAC_PI_2;
@@ -25,7 +26,7 @@ impl OwnLight {
         lights.iter().any(|light| light.brightness() > 0.0).then(level).map(Self)
     }
 
-    /// An [intensity](driftengine_lighting::EnvironmentSettings::intensity) for the built-in sky, from 1 up.
+    /// An `EnvironmentSettings::intensity` for the built-in sky, from 1 up.
     pub fn sky_intensity(self) -> f32 {
         (SKY_SHARE * self.0 / SKY_IRRADIANCE).max(1.0)
     }
