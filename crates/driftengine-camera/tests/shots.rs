@@ -2,7 +2,7 @@
 
 use driftengine_camera::{Framing, FramingError, Shot, Up, model::Bounds};
 use glam::{BVec3, DVec2, DVec3, dvec2, dvec3};
-use proptest::{prelude::*, test_runner::RngSeed};
+use proptest::prelude::*;
 
 const CUBE: Bounds = Bounds { min: DVec3::NEG_ONE, max: DVec3::ONE };
 
@@ -92,7 +92,7 @@ fn an_impossible_view_is_refused() {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..Default::default() })]
+    #![proptest_config(driftengine_testkit::seeded(256))]
 
     #[test]
     fn the_default_view_holds_the_whole_scene(

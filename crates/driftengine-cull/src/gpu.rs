@@ -14,8 +14,8 @@ use crate::{
     Phase, View,
     capacity::Capacity,
     layout::{
-        BATCHES, Batch, Counters, Entry, GROUP_ITEMS, GROUPS, HIDDEN_CLUSTERS,
-        HIDDEN_INSTANCES, Label, Queues, RUN_ITEMS, RUNS, WORKGROUP,
+        BATCHES, Batch, Counters, Entry, GROUP_ITEMS, GROUPS, HIDDEN_CLUSTERS, HIDDEN_INSTANCES,
+        Label, Queues, RUN_ITEMS, RUNS, WORKGROUP,
     },
     view::MAX_VIEWS,
 };

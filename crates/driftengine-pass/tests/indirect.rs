@@ -3,10 +3,7 @@
 use driftengine_pass::indirect::{DispatchArguments, IndexedDrawArguments, MAX_GROUPS};
 use driftengine_shaders::INDIRECT;
 use driftengine_testkit::{assert_constants, assert_layout};
-use proptest::{
-    prelude::*,
-    test_runner::{Config, RngSeed},
-};
+use proptest::prelude::*;
 use serde_json::Value;
 
 #[test]
@@ -32,11 +29,7 @@ fn rust_and_wgsl_agree() {
 }
 
 proptest! {
-    #![proptest_config(Config {
-        rng_seed: RngSeed::Fixed(1),
-        failure_persistence: None,
-        ..Config::default()
-    })]
+    #![proptest_config(driftengine_testkit::seeded(256))]
 
     #[test]
     fn a_dispatch_covers_its_items_within_the_limit(

@@ -5,7 +5,6 @@ use driftengine_cluster::{ClusterMesh, ClusterRef, VertexDetails};
 use driftengine_model::{Mesh, MorphTarget, shapes};
 use glam::{DVec3, Vec3, Vec4};
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 
 use crate::rig::{self, Rig};
 use crate::{bake, cut, meshes};
@@ -120,11 +119,8 @@ fn soup() -> impl Strategy<Value = Mesh> {
 
 proptest! {
     #![proptest_config(ProptestConfig {
-        cases: 48,
-        rng_seed: RngSeed::Fixed(1),
-        failure_persistence: None,
         max_shrink_iters: 32,
-        ..ProptestConfig::default()
+        ..driftengine_testkit::seeded(48)
     })]
 
     #[test]

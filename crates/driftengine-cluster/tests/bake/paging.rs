@@ -6,7 +6,7 @@ use bytemuck::cast;
 use driftengine_cluster::layout::{Block, GROUP_BLOCKS, Group, NO_GROUP};
 use driftengine_cluster::{ClusterMesh, ClusterRef, PageEntry, Pool, PooledMesh, Wish};
 use driftengine_model::shapes;
-use proptest::{prelude::*, test_runner::RngSeed};
+use proptest::prelude::*;
 
 use crate::cut::{Triangle, decode, is_closed};
 
@@ -140,7 +140,7 @@ fn whole_bytes() -> u64 {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 40, rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..Default::default() })]
+    #![proptest_config(driftengine_testkit::seeded(40))]
 
     #[test]
     fn the_cut_stays_closed_whatever_comes_and_goes(seed in any::<u64>(), tenths in 1..13_u64) {

@@ -1,7 +1,7 @@
 //! Queues grow within their limit, and the LOD error makes up for what cannot.
 
 use driftengine_cull::capacity::{Coarsening, Lengths};
-use proptest::{array::uniform4, prelude::*, test_runner::RngSeed};
+use proptest::{array::uniform4, prelude::*};
 
 const ENTRY_BYTES: [u32; 4] = [16, 16, 4, 64];
 
@@ -26,11 +26,7 @@ fn errors(
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig {
-        rng_seed: RngSeed::Fixed(1),
-        failure_persistence: None,
-        ..ProptestConfig::default()
-    })]
+    #![proptest_config(driftengine_testkit::seeded(256))]
 
     #[test]
     fn lengths_stay_within_the_limit_and_settle(

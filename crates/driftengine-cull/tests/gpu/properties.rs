@@ -18,10 +18,7 @@ use driftengine_depth::{Camera, Pyramid};
 use driftengine_scene::CpuScene;
 use fastrand::Rng;
 use glam::{DAffine3, DMat4, DVec2, DVec3, DVec4, UVec2, Vec3, dvec2, uvec2};
-use proptest::{
-    prelude::*,
-    test_runner::{RngAlgorithm, TestRng, TestRunner},
-};
+use proptest::{prelude::*, test_runner::TestRunner};
 
 use crate::{
     BORDERLINE, Tally,
@@ -60,9 +57,7 @@ fn for_poses(cases: u32, meshes: RangeInclusive<usize>, check: impl Fn(Pose) -> 
             seed,
         }
     });
-    let config = ProptestConfig { failure_persistence: None, ..ProptestConfig::with_cases(cases) };
-    let mut runner =
-        TestRunner::new_with_rng(config, TestRng::deterministic_rng(RngAlgorithm::default()));
+    let mut runner = TestRunner::new(driftengine_testkit::seeded(cases));
     let checked = Cell::new(0);
     let outcome = runner.run(&poses, |pose| {
         checked.set(checked.get() + check(pose));

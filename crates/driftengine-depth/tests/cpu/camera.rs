@@ -24,7 +24,7 @@ fn lenses(near: f64, far: f64) -> [Projection; 6] {
 }
 
 proptest! {
-    #![proptest_config(crate::seeded())]
+    #![proptest_config(driftengine_testkit::seeded(256))]
 
     #[test]
     fn projections_are_glams_flipped(near in 0.01..10.0, range in 0.1..1e4, aspect in 0.1..10.0) {

@@ -4,9 +4,3 @@ mod camera;
 mod layout;
 mod pyramid;
 mod vectors;
-
-use proptest::test_runner::{Config, RngSeed};
-
-fn seeded() -> Config {
-    Config { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
-}

@@ -20,7 +20,7 @@ fn is_within(pixel: UVec2, low: UVec2, high: UVec2) -> bool {
 }
 
 proptest! {
-    #![proptest_config(crate::seeded())]
+    #![proptest_config(driftengine_testkit::seeded(256))]
 
     #[test]
     fn a_texel_is_the_farthest_pixel_under_it((size, ..) in rectangle(), seed: u64) {

@@ -60,7 +60,7 @@ mod tests {
     use bytemuck::Zeroable;
     use driftengine_cluster::{ClusterMesh, layout::HAS_ROWS};
     use driftengine_model::shapes;
-    use proptest::{collection::vec, prelude::*, test_runner::RngSeed};
+    use proptest::{collection::vec, prelude::*};
 
     use super::*;
 
@@ -73,7 +73,7 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..Default::default() })]
+        #![proptest_config(driftengine_testkit::seeded(256))]
 
         /// With few vertices, edges are shared by many triangles and corners repeat.
         #[test]

@@ -2,10 +2,7 @@
 
 use driftengine_gpu::{Camera, Projection, Settings, Show, Tier, Viewport, model::shapes};
 use glam::{DAffine3, DQuat, DVec3, UVec2, Vec2, Vec3, uvec2};
-use proptest::{
-    prelude::*,
-    test_runner::{Config, RngSeed, TestRunner},
-};
+use proptest::{prelude::*, test_runner::TestRunner};
 
 use crate::stage::{
     Picture, SIZE, Stage, field, knot, looking, on_pixel, pixel_camera, placed, scaled, showing,
@@ -161,12 +158,7 @@ fn any_flight_has_the_same_depths_with_and_without_occlusion() {
     let stage = std::cell::RefCell::new(Stage::with(&placed(knot(), field(6, 1.6))));
     let eye = [-6.0..6.0, -1.0..3.0, -6.0..6.0].prop_map(DVec3::from);
     let flights = ([1..90_u32, 1..90].prop_map(UVec2::from), prop::collection::vec(eye, 3));
-    let config = Config {
-        cases: 12,
-        rng_seed: RngSeed::Fixed(7),
-        failure_persistence: None,
-        ..Config::default()
-    };
+    let config = driftengine_testkit::seeded(12);
     let outcome = TestRunner::new(config).run(&flights, |(size, eyes)| {
         let mut viewports =
             [true, false].map(|occlusion| Viewport::new(Settings { occlusion, ..depth() }));

@@ -4,7 +4,6 @@ use driftengine_import::{Cause, load};
 use driftengine_model::{Mesh, shapes};
 use glam::{DVec3, Vec3};
 use proptest::prelude::*;
-use proptest::test_runner::{Config, RngSeed};
 
 use crate::write::FORMATS;
 use crate::{areas, assert_refused, corners, first_mesh, import, survive_damage};
@@ -108,12 +107,7 @@ fn a_pipe_is_refused_wherever_it_is_named() {
 }
 
 proptest! {
-    #![proptest_config(Config {
-        cases: 64,
-        rng_seed: RngSeed::Fixed(1),
-        failure_persistence: None,
-        ..Config::default()
-    })]
+    #![proptest_config(driftengine_testkit::seeded(64))]
 
     #[test]
     fn any_mesh_survives_every_format(

@@ -8,7 +8,6 @@ mod punctual;
 mod vectors;
 
 use glam::Vec3;
-use proptest::test_runner::{Config, RngSeed};
 
 /// The unit vector at `height` above the XY plane, `turns` of the way round Z.
 fn direction(height: f32, turns: f32) -> Vec3 {
@@ -23,13 +22,4 @@ fn sphere(count: u32) -> Vec<Vec3> {
         direction(height as f32, (index * (5f64.sqrt() - 1.0) / 2.0).fract() as f32)
     };
     (0..count).map(f64::from).map(point).collect()
-}
-
-fn quick() -> Config {
-    Config {
-        cases: 96,
-        rng_seed: RngSeed::Fixed(1),
-        failure_persistence: None,
-        ..Config::default()
-    }
 }

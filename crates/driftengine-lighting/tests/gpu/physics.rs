@@ -8,7 +8,7 @@ use driftengine_lighting::{
 use glam::Vec3;
 use proptest::prelude::*;
 
-use crate::{direction, quick};
+use crate::direction;
 
 /// The integral over the hemisphere about +Z, with samples crowded at the pole.
 fn integrate(function: impl Fn(Vec3) -> f32) -> f32 {
@@ -78,7 +78,7 @@ fn reflectivity_dims_only_a_dielectrics_reflection_of_the_environment() {
 }
 
 proptest! {
-    #![proptest_config(quick())]
+    #![proptest_config(driftengine_testkit::seeded(96))]
 
     #[test]
     fn eye_and_light_can_change_places(

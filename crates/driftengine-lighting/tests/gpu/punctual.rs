@@ -6,7 +6,7 @@ use driftengine_lighting::{LightError, PunctualLight, punctual::UNBOUNDED_RANGE}
 use glam::{Vec3, vec3};
 use proptest::prelude::*;
 
-use crate::{direction, quick};
+use crate::direction;
 
 #[test]
 fn a_sun_is_the_same_everywhere() {
@@ -54,7 +54,7 @@ fn bad_lights_are_refused() {
 }
 
 proptest! {
-    #![proptest_config(quick())]
+    #![proptest_config(driftengine_testkit::seeded(96))]
 
     #[test]
     fn a_spots_sphere_is_the_smallest_around_its_light(outer in 0.05..FRAC_PI_2, range in 0.1..50f32) {

@@ -39,11 +39,7 @@ fn wraps() -> impl Strategy<Value = Wrap> {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig {
-        failure_persistence: None,
-        rng_seed: prop::test_runner::RngSeed::Fixed(1),
-        ..ProptestConfig::with_cases(200)
-    })]
+    #![proptest_config(driftengine_testkit::seeded(200))]
 
     #[test]
     fn magnification_wraps_as_a_sampler_does(

@@ -58,7 +58,7 @@ fn drawable_positions_end_at_the_limit() {
 }
 
 proptest! {
-    #![proptest_config(crate::seeded())]
+    #![proptest_config(driftengine_testkit::seeded(64))]
 
     #[test]
     fn an_index_is_refused_just_when_it_is_out_of_range(at in 0..36usize, index in 0..16u32) {

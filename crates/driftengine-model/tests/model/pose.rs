@@ -137,7 +137,7 @@ fn a_scale_that_all_joints_share_goes_into_the_transform() {
 }
 
 proptest! {
-    #![proptest_config(crate::seeded())]
+    #![proptest_config(driftengine_testkit::seeded(64))]
 
     #[test]
     fn joints_stay_small_wherever_the_skeleton_and_the_node_are(

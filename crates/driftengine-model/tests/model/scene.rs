@@ -95,7 +95,7 @@ fn bounds_are_tight_for_few_instances_and_use_boxes_for_many() {
 }
 
 proptest! {
-    #![proptest_config(crate::seeded())]
+    #![proptest_config(driftengine_testkit::seeded(64))]
 
     #[test]
     fn placement_matches_a_walk_up_the_parents(

@@ -53,7 +53,7 @@ fn a_character_is_closed_stands_and_walks_in_a_loop() {
 }
 
 proptest! {
-    #![proptest_config(crate::seeded())]
+    #![proptest_config(driftengine_testkit::seeded(64))]
 
     #[test]
     fn a_plane_faces_up_and_has_its_area(cells in 0..20u32) {

@@ -3,7 +3,7 @@
 use driftengine_occlusion::{Aabb, DepthConvention, OccluderMesh, OcclusionBuffer};
 use fastrand::Rng;
 use glam::{DVec2, DVec3, Mat4, UVec2, Vec3, dvec2, dvec3};
-use proptest::{prelude::*, test_runner::RngSeed};
+use proptest::prelude::*;
 
 use crate::{
     rays::RayCaster,
@@ -114,12 +114,7 @@ fn spoil((model, bounds): (Mat4, Aabb), place: usize, value: f32) -> (Mat4, Aabb
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig {
-        cases: 1500,
-        rng_seed: RngSeed::Fixed(1),
-        failure_persistence: None,
-        ..ProptestConfig::default()
-    })]
+    #![proptest_config(driftengine_testkit::seeded(1500))]
 
     #[test]
     fn extreme_bounds_are_hidden_only_in_truth(seed: u64, place in 0..22usize, value in extreme()) {

@@ -9,7 +9,6 @@ use glam::{UVec2, Vec2, Vec3, Vec4};
 use proptest::{
     array::{uniform3, uniform4},
     prelude::*,
-    test_runner::{Config, RngSeed},
 };
 
 use crate::rig::surface;
@@ -38,12 +37,7 @@ fn color() -> impl Strategy<Value = Vec3> {
 }
 
 proptest! {
-    #![proptest_config(Config {
-        cases: 1024,
-        rng_seed: RngSeed::Fixed(1),
-        failure_persistence: None,
-        ..Config::default()
-    })]
+    #![proptest_config(driftengine_testkit::seeded(1024))]
 
     #[test]
     fn more_light_is_never_darker(color in color(), stops in -10.0..12f32, more in 0.01..2f32) {

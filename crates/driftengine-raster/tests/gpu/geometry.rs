@@ -10,7 +10,6 @@ use glam::{DMat3, DVec2, DVec3, Quat, UVec2, Vec2, Vec3, uvec2};
 use proptest::{
     array::{uniform2, uniform3},
     prelude::*,
-    test_runner::{Config, RngSeed},
 };
 
 use crate::cases::{on_screen, pixel_view};
@@ -51,12 +50,7 @@ fn point(reach: f32) -> impl Strategy<Value = Vec3> {
 }
 
 proptest! {
-    #![proptest_config(Config {
-        cases: 512,
-        rng_seed: RngSeed::Fixed(1),
-        failure_persistence: None,
-        ..Config::default()
-    })]
+    #![proptest_config(driftengine_testkit::seeded(512))]
 
     #[test]
     fn a_fan_covers_each_pixel_once(

@@ -132,7 +132,7 @@ impl Tracked {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 100, ..crate::seeded() })]
+    #![proptest_config(driftengine_testkit::seeded(100))]
 
     #[test]
     fn an_edited_scene_draws_what_a_fresh_one_does(edits in edits(150)) {

@@ -25,13 +25,8 @@ use driftengine_material::record::MaterialRecord;
 use driftengine_model::{Material, Mesh, shapes};
 use driftengine_scene::{CpuScene, InstanceId, MaterialId, MeshId, Scene, records::InstanceLook};
 use glam::{DAffine3, DVec3, Vec3};
-use proptest::test_runner::{Config, RngSeed};
 
 const LIMIT: u64 = 128 << 20;
-
-fn seeded() -> Config {
-    Config { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
-}
 
 /// Indices into [`mesh`]'s list.
 const CUBE: usize = 0;

@@ -79,7 +79,7 @@ fn rewriting_records_allocates_nothing_once_warm() {
 }
 
 proptest! {
-    #![proptest_config(crate::seeded())]
+    #![proptest_config(driftengine_testkit::seeded(256))]
 
     #[test]
     fn the_last_write_to_a_block_wins(writes in prop::collection::vec((0..60_u32, 0..9_u32), 0..30)) {

@@ -5,11 +5,7 @@ use driftengine_shade::{
     lights::{LightsError, MAX_LIGHTS, punctual_lights},
 };
 use glam::{DVec3, Vec3};
-use proptest::{
-    array::uniform3,
-    prelude::*,
-    test_runner::{Config, RngSeed},
-};
+use proptest::{array::uniform3, prelude::*};
 
 #[test]
 fn heat_runs_from_blue_to_red() {
@@ -35,11 +31,7 @@ fn too_many_lights_are_refused() {
 }
 
 proptest! {
-    #![proptest_config(Config {
-        rng_seed: RngSeed::Fixed(1),
-        failure_persistence: None,
-        ..Config::default()
-    })]
+    #![proptest_config(driftengine_testkit::seeded(256))]
 
     #[test]
     fn lights_keep_their_precision_far_out(eye in uniform3(-1e7..1e7), offset in uniform3(0.01..1.0)) {

@@ -8,10 +8,7 @@ use driftengine_shadow::{
 };
 use fastrand::Rng;
 use glam::{BVec3, DVec3, Vec3, Vec3Swizzles, dvec3};
-use proptest::{
-    prelude::*,
-    test_runner::{Config, RngSeed},
-};
+use proptest::prelude::*;
 
 use crate::stage::{KINDS, PICTURE, SPOT, light};
 
@@ -92,13 +89,10 @@ impl Case {
 const CENTERS: [DVec3; 2] = [DVec3::ZERO, dvec3(1e7, -3e6, 1e7)];
 
 proptest! {
-    #![proptest_config(Config {
-        cases: 1024,
-        rng_seed: RngSeed::Fixed(1),
-        failure_persistence: None,
+    #![proptest_config(ProptestConfig {
         max_shrink_iters: 0,
         max_global_rejects: 50,
-        ..Config::default()
+        ..driftengine_testkit::seeded(1024)
     })]
 
     #[test]
