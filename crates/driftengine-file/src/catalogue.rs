@@ -36,6 +36,7 @@ pub(crate) struct Coarse {
 }
 record!(Coarse { meshes, images });
 
+#[derive(Clone)]
 pub(crate) struct CoarseMesh {
     /// Its words, four bytes each.
     pub(crate) deformation: Option<Vec<[u8; 4]>>,
@@ -43,6 +44,7 @@ pub(crate) struct CoarseMesh {
 }
 record!(CoarseMesh { deformation, groups });
 
+#[derive(Clone)]
 pub(crate) struct CoarseGroup {
     pub(crate) group: Group,
     pub(crate) page: Vec<u8>,

@@ -1,6 +1,10 @@
 //! Reading a file, a part at a time.
 
-use std::{fmt, io, ops::Range, sync::Arc};
+use std::{
+    fmt, io,
+    ops::Range,
+    sync::{Arc, OnceLock},
+};
 
 use driftengine_cluster::{
     ClusterMesh, Deformation, Malformed, MeshSummary, PageEntry, Unpacked,
@@ -19,6 +23,8 @@ use crate::{FileError, PageSource, Part, Reply, image, page, poses};
 pub struct DriftFile {
     source: Arc<dyn PageSource>,
     catalogue: Arc<Catalogue>,
+    /// For reading meshes and images one by one. Streaming leaves it empty.
+    coarse: Arc<OnceLock<Coarse>>,
 }
 
 /// All of a file that a first picture needs.
@@ -124,7 +130,11 @@ impl DriftFile {
         catalogue.model.validate().map_err(|cause| part.damaged(cause))?;
         check(&catalogue, length).map_err(|cause| part.damaged(cause))?;
         poses::check(&catalogue.model, &[], length)?;
-        Ok(Self { source: Arc::new(source), catalogue: Arc::new(catalogue) })
+        Ok(Self {
+            source: Arc::new(source),
+            catalogue: Arc::new(catalogue),
+            coarse: Arc::default(),
+        })
     }
 
     /// The scene, to list, pose and measure. Each image is one white texel, and each mesh is only
@@ -169,12 +179,12 @@ impl DriftFile {
     /// Reads an image at its full size.
     pub async fn read_image(&self, image: usize) -> Result<Image, FileError> {
         if image < self.catalogue.images.len() && !self.has_preview(image) {
-            return Ok(self.read_coarse_record().await?.images.swap_remove(image));
+            return Ok(self.kept_coarse_record().await?.images[image].clone());
         }
         started(Part::Image(image), |done| self.read_previewed(image, done)).await
     }
 
-    /// Reads every level of a mesh.
+    /// Reads every level of a mesh. The first call also reads all coarse levels, which the file keeps.
     pub async fn read_mesh(&self, mesh: usize) -> Result<ClusterMesh, FileError> {
         let table = started(Part::Table(mesh), |done| self.read_table(mesh, done)).await?;
         let start = |page: &Page| {
@@ -188,7 +198,7 @@ impl DriftFile {
         for (entry, read) in table.entries.iter().zip(reads) {
             finer.push((entry.group, read.await?));
         }
-        self.assemble(mesh, self.read_coarse_record().await?.meshes.swap_remove(mesh), finer)
+        self.assemble(mesh, self.kept_coarse_record().await?.meshes[mesh].clone(), finer)
     }
 
     /// Reads and checks every part, and keeps none.
@@ -270,6 +280,14 @@ impl DriftFile {
         };
         let decode = move |chunk: &[u8]| image::decode(chunk, width, height);
         read_chunk(&*self.source, (Part::Image(image), span), decode, Box::new(done));
+    }
+
+    async fn kept_coarse_record(&self) -> Result<&Coarse, FileError> {
+        if let Some(coarse) = self.coarse.get() {
+            return Ok(coarse);
+        }
+        let read = self.read_coarse_record().await?;
+        Ok(self.coarse.get_or_init(|| read))
     }
 
     async fn read_coarse_record(&self) -> Result<Coarse, FileError> {

@@ -165,3 +165,14 @@ fn a_first_picture_needs_three_small_reads_whatever_the_size() {
         assert_eq!(block_on(file.read_mesh(0)).unwrap().summary(), coarse.meshes()[0].summary());
     }
 }
+
+#[test]
+fn reading_every_mesh_reads_no_part_twice() {
+    let mut model = of_mesh(rock(1));
+    model.meshes = vec![model.meshes[0].clone(); 3];
+    let source = Arc::new(Remote { bytes: Arc::new(written(&model)), ranges: Mutex::default() });
+    let file = block_on(DriftFile::open(source.clone())).unwrap();
+    (0..3).for_each(|mesh| drop(block_on(file.read_mesh(mesh)).unwrap()));
+    let read: u64 = source.ranges.lock().unwrap().iter().map(|range| range.end - range.start).sum();
+    assert_eq!(read, file.length());
+}
