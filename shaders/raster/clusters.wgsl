@@ -141,8 +141,10 @@ fn load_clusters(number: u32, lane: u32) {
         drawn.z_axis = vec4f(placed.axes[2], placed.translation.z);
         drawn.origin = cluster.header.origin;
         drawn.format = cluster.header.format;
-        drawn.counts = select(cluster.header.counts, 0u, entry.link == NO_LABEL);
-        drawn.word = cluster.word;
+        if entry.link != NO_LABEL {
+            drawn.counts = cluster.header.counts;
+            drawn.word = cluster.word;
+        }
         if placed_material(placed, cluster.header) < TWO_SIDED && view.light == 0u {
             drawn.front = select(-1, 1, placed.mirrored != (view.mirrored != 0u));
         }

@@ -138,7 +138,7 @@ fn draw_tiles(
     @builtin(local_invocation_id) lane: vec3u,
 ) {
     let wide = min(large.phases[sweep.phase].wide_tiles, sweep.tile_capacity);
-    let narrow = min(large.phases[sweep.phase].narrow_tiles, sweep.tile_capacity);
+    let narrow = min(large.phases[sweep.phase].narrow_tiles, sweep.tile_capacity - wide);
     let part = lane.x / TILE_ROWS;
     let jobs = wide + (narrow + TILE_COLUMNS - 1u - part) / TILE_COLUMNS;
     for (var job = lane.y * groups.x + group.x; job < jobs; job += groups.x * TEAMS) {

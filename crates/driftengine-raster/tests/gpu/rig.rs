@@ -193,9 +193,10 @@ impl Rig {
             let (mut first, mut count) = (UVec4::ZERO, UVec4::ZERO);
             for (class, clusters) in classes.iter().enumerate() {
                 first[class] = entries.len() as u32;
-                entries.extend(clusters);
-                // Neither a cluster with no label nor an entry past the end may be drawn.
-                entries.extend(clusters.first().map(|&entry| Entry { link: NO_LABEL, ..entry }));
+                // Neither a cluster with no label nor an entry past the end may be drawn. What is
+                // decoded of the first must not serve the same cluster after it.
+                let unlabelled = clusters.first().map(|&entry| Entry { link: NO_LABEL, ..entry });
+                entries.extend(unlabelled.iter().chain(clusters).chain(&unlabelled));
                 count[class] = entries.len() as u32 - first[class];
                 entries.extend(clusters.first());
             }

@@ -199,3 +199,24 @@ fn short_queues_report_their_demand_and_draw_nothing_stray() {
         }
     }
 }
+
+#[test]
+fn wide_and_narrow_tiles_that_meet_in_their_queue_are_drawn_once() {
+    // Apart from one another, so that no pixel is covered twice.
+    let corners = (0..24).flat_map(|at| {
+        let (left, width) = (at as f32 * 64.0, [6.0, 60.0][at % 2]);
+        [vec2(left, 0.0), vec2(left, 60.0), vec2(left + width, 0.0)].map(|at| on_screen(at, 0.5))
+    });
+    let mesh = Mesh::new(corners.collect(), (0..72).collect());
+    let models = [model(mesh, true, [DAffine3::IDENTITY])];
+    let case = Case::new("both ends", pixel_view(uvec2(24 * 64, 64)), &models);
+    let rig = Rig::new(Tier::Portable, LargeTriangles::Tiles, Writes::Counts);
+    let fullest = rig.draw_whole(&case).counters[0].into_iter().max_by_key(|of| of.triangles);
+    let [wide, narrow] = fullest.map(|of| [of.wide_tiles, of.narrow_tiles]).unwrap();
+    assert!(wide > 0 && narrow > 0, "{wide} and {narrow}");
+
+    let capacity = LargeCapacity(Lengths([64, wide.max(narrow)]));
+    let frame = rig.draw(&case, &queues(&case), &capacity);
+    assert!(!capacity.held(&frame.counters[0]));
+    assert_eq!(frame.pixels.iter().map(|pixel| pixel.id).max(), Some(1));
+}
