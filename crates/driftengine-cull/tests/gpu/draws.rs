@@ -118,15 +118,10 @@ fn only_the_default_is_safe_with_msaa() {
 
 #[test]
 fn a_compacted_list_is_drawn_with_its_count() {
-    let gpu = pollster::block_on(async {
-        let name = std::env::var("WGPU_ADAPTER_NAME").ok();
-        let adapter = Gpu::adapter(&Gpu::instance(), name.as_deref()).await?;
-        let mut descriptor = Tier::Portable.descriptor(&adapter);
-        descriptor.required_features |=
+    let gpu = driftengine_testkit::open(Tier::Portable, |request| {
+        request.required_features |=
             Features::MULTI_DRAW_INDIRECT_COUNT | Features::INDIRECT_FIRST_INSTANCE;
-        Gpu::request(&adapter, &descriptor).await
-    })
-    .expect("this test needs an adapter with MULTI_DRAW_INDIRECT_COUNT");
+    });
     let mut renderer = Renderer::new(&gpu, Format::default(), &cubes());
     for (slot, object) in renderer.objects.iter_mut().enumerate() {
         object.range.first_instance = slot as u32;

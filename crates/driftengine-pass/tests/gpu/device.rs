@@ -36,10 +36,14 @@ fn a_low_limit_is_named() {
 #[test]
 fn adapters_are_found_by_part_of_their_name() {
     let name = gpu(Tier::Portable).device.adapter_info().name;
-    let adapter =
-        pollster::block_on(Gpu::adapter(&Gpu::instance(), Some(&name[1..].to_uppercase())))
-            .unwrap();
+    let adapter = pollster::block_on(Gpu::adapter(
+        driftengine_testkit::instance(),
+        Some(&name[1..].to_uppercase()),
+    ))
+    .unwrap();
     assert_eq!(adapter.get_info().name, name);
-    let error = pollster::block_on(Gpu::adapter(&Gpu::instance(), Some("an abacus"))).unwrap_err();
+    let error =
+        pollster::block_on(Gpu::adapter(driftengine_testkit::instance(), Some("an abacus")))
+            .unwrap_err();
     assert!(matches!(error, DeviceError::NoSuchAdapter { found, .. } if found.contains(&name)));
 }
