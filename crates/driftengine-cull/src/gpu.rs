@@ -83,12 +83,12 @@ pub struct Cull {
 }
 
 impl CullPass {
-    /// Compiles the kernels for one camera. They need only WebGPU's defaults.
+    /// Starts compiling the kernels for one camera. They need only WebGPU's defaults.
     pub fn new(device: &wgpu::Device) -> Self {
         Self::compile(device, driftengine_shaders::cull::CLUSTERS, "view")
     }
 
-    /// Compiles the kernels for up to [`MAX_VIEWS`] lights' views at once.
+    /// Starts compiling the kernels for up to [`MAX_VIEWS`] lights' views at once.
     pub fn for_lights(device: &wgpu::Device) -> Self {
         Self::compile(device, driftengine_shaders::cull::CASTERS, "views")
     }
@@ -117,7 +117,7 @@ impl CullPass {
             end += length;
             UVec4::new(end - length, length, 0, 0)
         });
-        let label_shift = 32 - capacity.labels.ilog2();
+        let label_shift = 32 - capacity.labels.max(1).ilog2();
         let queues = Queues { spans, instances: 0, label_shift, padding: [0; 2] };
         let queues_uniform = buffer::uniform(device, "queues", &queues);
         let view = buffer::uniform(
@@ -191,8 +191,10 @@ impl CullPass {
 }
 
 impl Cull {
-    /// Sets the views, and the number of instance slots, for the next submission.
+    /// Sets the views, and the number of instance slots, for the next submission. It takes only as
+    /// many views as the pass was made for.
     pub fn update(&mut self, queue: &wgpu::Queue, views: &[View], instances: u32) {
+        let views = &views[..views.len().min(self.view.size() as usize / size_of::<View>())];
         queue.write_buffer(&self.view, 0, bytemuck::cast_slice(views));
         self.views = views.len() as u32;
         if self.queues.instances != instances {

@@ -18,7 +18,8 @@ thread_local! {
 /// Starts compiling the kernels that `record` makes on its way, and waits for none of them.
 ///
 /// They would otherwise compile one after another, as each is dispatched. Here dispatches do
-/// nothing and the recording is thrown away, so `record` must bear being run again.
+/// nothing and the recording is thrown away, so `record` must bear being run again. They do
+/// nothing in any other encoder of this thread either, so it must not submit.
 pub fn rehearse<T>(device: &wgpu::Device, record: impl FnOnce(&mut Recorder<'_>) -> T) -> T {
     struct Restore(bool);
 

@@ -51,7 +51,7 @@ impl LargeCapacity {
         let triangles = (scene.clusters * u64::from(MAX_TRIANGLES)).min(pixels / 16);
         let tiles = (triangles * u64::from(size.y.div_ceil(TILE_ROWS))).min(pixels);
         let guess = [triangles, tiles].map(|ample| first_guess.unwrap_or(ample as u32));
-        let limit = limit.min(MOST_BYTES) - Self::default().bytes();
+        let limit = limit.min(MOST_BYTES).saturating_sub(Self::default().bytes()).max(1);
         self.0.fit(guess, demand(counters), ENTRY_BYTES, limit)
     }
 }

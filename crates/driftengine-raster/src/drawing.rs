@@ -2,7 +2,7 @@
 
 use std::mem::offset_of;
 
-use driftengine_cull::{View, capacity::Coarsening, layout::Surfaces};
+use driftengine_cull::{View, capacity::Coarsening, layout::Surfaces, view::MAX_VIEWS};
 use driftengine_pass::{Recorder, readback::Readback, wgpu};
 use driftengine_scene::{Scene, SceneBuffers, Wishing};
 use glam::UVec2;
@@ -123,6 +123,9 @@ impl Drawing {
         let Subject { scene, buffers, views, lod_error, size } = subject;
         let DrawingOptions { writes, large, occlusion, queue_length } = options;
         let (features, lights) = (scene.features(), writes == Writes::Depths);
+        if !(1..=if lights { MAX_VIEWS as usize } else { 1 }).contains(&views.len()) {
+            return Err(DrawingError::Views(views.len()));
+        }
         let present =
             [true, features.masked || (features.blended && lights), features.blended && !lights];
         let surfaces: Vec<_> =

@@ -5,6 +5,7 @@ use std::{
     sync::{Mutex, OnceLock, PoisonError},
 };
 
+use driftengine_cull::view::MAX_VIEWS;
 use driftengine_cull::{Cull, CullInputs, CullPass, Phase, View, layout::Surfaces};
 use driftengine_depth::{GpuPyramid, PyramidError, PyramidPass, PyramidSource};
 use driftengine_pass::{
@@ -29,6 +30,9 @@ pub enum DrawingError {
     /// The pyramid is.
     #[error(transparent)]
     Pyramid(#[from] PyramidError),
+    /// It has no view, or too many.
+    #[error("it has {0} views, and a buffer takes a camera's one or up to {MAX_VIEWS} of lights")]
+    Views(usize),
 }
 
 /// Every pipeline of a [`Drawing`](crate::Drawing): one set for each device. Each is compiled when

@@ -23,7 +23,8 @@ pub(crate) struct HardwareDraw {
 }
 
 impl HardwarePass {
-    pub(crate) fn new(device: &wgpu::Device, shader: Shader) -> Self {
+    pub(crate) fn new(device: &wgpu::Device, shader: Shader, constants: &[(&str, f64)]) -> Self {
+        let options = || wgpu::PipelineCompilationOptions { constants, ..Default::default() };
         let write_mask = wgpu::ColorWrites::empty();
         let pipeline = device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
             label: Some("large triangles"),
@@ -31,13 +32,13 @@ impl HardwarePass {
             vertex: wgpu::VertexState {
                 module: shader.module(),
                 entry_point: Some("hardware_vertex"),
-                compilation_options: Default::default(),
+                compilation_options: options(),
                 buffers: &[],
             },
             fragment: Some(wgpu::FragmentState {
                 module: shader.module(),
                 entry_point: Some("hardware_fragment"),
-                compilation_options: Default::default(),
+                compilation_options: options(),
                 targets: &[Some(wgpu::ColorTargetState { write_mask, ..UNUSED_FORMAT.into() })],
             }),
             primitive: Default::default(),

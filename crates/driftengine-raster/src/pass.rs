@@ -149,7 +149,7 @@ pub struct Raster {
 }
 
 impl RasterPass {
-    /// Compiles the pipelines.
+    /// Starts compiling the pipelines.
     pub fn new(device: &wgpu::Device, options: RasterOptions) -> Self {
         let overrides = [("DEFORMS", f64::from(options.deforms))];
         let (small, large) = (
@@ -162,7 +162,7 @@ impl RasterPass {
             clear: Kernel::new(&Shader::new(device, programs::CLEAR), "clear"),
             clusters: Kernel::with_overrides(&small, "draw_clusters", &overrides),
             large: if options.uses_hardware() {
-                Large::Hardware(HardwarePass::new(device, large))
+                Large::Hardware(HardwarePass::new(device, large, &overrides))
             } else {
                 Large::Tiles(Kernel::with_overrides(&large, "draw_tiles", &overrides))
             },

@@ -79,7 +79,7 @@ impl Shade {
         Self { shading, uniform, lights: GrowingBuffer::new(device, "lights") }
     }
 
-    /// Sets the settings, the lights and their maps for the next submission.
+    /// Sets the settings, the lights and up to [`MAX_MAPS`] of their maps for the next submission.
     pub fn update(
         &mut self,
         device: &wgpu::Device,
@@ -87,6 +87,7 @@ impl Shade {
         shading: Shading,
         (lights, maps): (&[PunctualLight], &[ShadowMap]),
     ) -> Result<(), TooLarge> {
+        let maps = &maps[..maps.len().min(MAX_MAPS as usize)];
         let first_light = u64::from(MAX_MAPS) * size_of::<ShadowMap>() as u64;
         let bytes = lights.len().max(1) * size_of::<PunctualLight>();
         self.lights.reserve(device, queue, first_light + bytes as u64)?;

@@ -80,7 +80,7 @@ struct PhaseDraws {
 }
 
 impl DrawPass {
-    /// Compiles the kernels.
+    /// Starts compiling the kernels.
     pub fn new(device: &wgpu::Device) -> Self {
         let shader = Shader::new(device, driftengine_shaders::cull::DRAWS);
         Self {
