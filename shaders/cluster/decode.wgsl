@@ -48,9 +48,13 @@ fn load_group(address: u32) -> Group {
     return Group(sphere.xyz, sphere.w, bitcast<f32>(rest.x), bitcast<f32>(rest.y), rest.z, rest.w);
 }
 
+fn group_clusters(group: Group) -> u32 {
+    return group.counts & 0xffu;
+}
+
 // A group that streams has no clusters while its page is absent. Those made from it stand in.
 fn is_resident(group: Group) -> bool {
-    return (group.counts & 0xffu) != 0u;
+    return group_clusters(group) != 0u;
 }
 
 fn load_cluster(address: u32) -> ClusterRef {

@@ -1,7 +1,7 @@
 // What culling hands to the rasteriser. Twin: driftengine-cull, layout.rs.
 
 const SIZE_CLASSES: u32 = 4u;
-const GROUP_CLUSTERS: u32 = 2u;
+const WORKGROUP_CLUSTERS: u32 = 2u;
 const MOST_TOGETHER: u32 = 16u;
 const VIEW_SHIFT: u32 = 8u;
 const BATCHES: u32 = 9u;
@@ -19,5 +19,5 @@ struct Batch {
     together: u32,
     first: vec4u,
     count: vec4u,
-    group_ends: vec4u,
+    workgroup_ends: vec4u,
 }

@@ -1,14 +1,14 @@
 // Opens a frame and closes each phase. Twin: driftengine-cull, plan.rs.
 
 const BOTH_PHASES: u32 = 2u;
-const AMPLE_GROUPS: u32 = 4096u;
+const AMPLE_WORKGROUPS: u32 = 4096u;
 
 @group(0) @binding(7) var<storage, read_write> plan: array<Batch, BATCHES>;
 
 fn batch(first: vec4u, count: vec4u) -> Batch {
-    let at_once = vec4u(1u, 2u, 4u, 8u) * GROUP_CLUSTERS;
-    let rounds = dot(count / at_once, vec4u(1u)) / AMPLE_GROUPS;
-    let least = min(GROUP_CLUSTERS << firstLeadingBit(clamp(rounds, 1u, MOST_TOGETHER)), MOST_TOGETHER);
+    let at_once = vec4u(1u, 2u, 4u, 8u) * WORKGROUP_CLUSTERS;
+    let rounds = dot(count / at_once, vec4u(1u)) / AMPLE_WORKGROUPS;
+    let least = min(WORKGROUP_CLUSTERS << firstLeadingBit(clamp(rounds, 1u, MOST_TOGETHER)), MOST_TOGETHER);
     let together = max(at_once, vec4u(least));
     let groups = (count + together - 1u) >> firstLeadingBit(together);
     let pairs = groups + vec4u(0u, groups.xyz);

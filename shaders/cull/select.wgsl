@@ -77,7 +77,7 @@ fn select_instance(instance: u32) -> Outcome {
     // The cut is never empty, so a lone candidate is the cut.
     if outcome.entry.count == 1u {
         let group = load_group(address);
-        outcome = Outcome(GROUPS, Entry(instance, group.clusters, group.counts & 0xffu, NO_GROUP), 0u);
+        outcome = Outcome(GROUPS, Entry(instance, group.clusters, group_clusters(group), NO_GROUP), 0u);
         if outcome.entry.count == 1u {
             let header = load_cluster(group.clusters).header;
             outcome = draw(instance, placed, group.clusters, header);
@@ -104,7 +104,7 @@ fn select_group(instance: u32, address: u32) -> Outcome {
     if is_outside(placed, group.center, group.radius + shape.reach) {
         return Outcome();
     }
-    return Outcome(GROUPS, Entry(instance, group.clusters, group.counts & 0xffu, address), 0u);
+    return Outcome(GROUPS, Entry(instance, group.clusters, group_clusters(group), address), 0u);
 }
 
 // `group` is NO_GROUP for a cluster that is already known to be in the cut.

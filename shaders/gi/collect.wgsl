@@ -16,7 +16,7 @@ fn affordable_cluster(shape: Shape, address: u32, radius_scale: f32) -> ClusterR
     var cluster = load_cluster(address);
     while cluster.header.finer_group != NO_GROUP {
         let group = load_group(shape.groups + cluster.header.finer_group * GROUP_BLOCKS);
-        if (group.counts & 0xffu) != 1u {
+        if group_clusters(group) != 1u {
             break;
         }
         let finer = load_cluster(group.clusters);

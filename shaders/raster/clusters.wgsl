@@ -1,11 +1,11 @@
-// Transforms clusters, draws their small triangles and queues the rest. Twin: driftengine-raster, small.rs.
+// Transforms clusters, draws their small triangles and queues the rest. Twin: driftengine-raster, clusters.rs.
 //
 // A workgroup draws its clusters in rounds. In each, a team of invocations shares a cluster's vertices
 // and sifts its triangles. Few are left, and the whole workgroup shares those out.
 
 @group(0) @binding(7) var<storage, read> plan: array<Batch, BATCHES>;
 
-const SLOTS: u32 = GROUP_CLUSTERS * MAX_TRIANGLES;
+const SLOTS: u32 = WORKGROUP_CLUSTERS * MAX_TRIANGLES;
 // An invocation takes two vertices and two triangles, so that their waits for memory overlap.
 const LANES: u32 = SLOTS / 2u;
 const TRIANGLE_BITS: u32 = 3u * CORNER_BITS;
@@ -121,13 +121,13 @@ fn draw_kept(word: u32, teams: Teams, round: u32) {
 // would if each worked out its own cluster.
 fn load_clusters(number: u32, lane: u32) {
     let batch = &plan[sweep.batch];
-    let passed = vec3u(number) >= batch.group_ends.xyz;
+    let passed = vec3u(number) >= batch.workgroup_ends.xyz;
     let size_class = u32(passed.x) + u32(passed.y) + u32(passed.z);
-    let starts = select(vec3u(0u), batch.group_ends.xyz, passed);
-    let together = max(GROUP_CLUSTERS << size_class, batch.together);
+    let starts = select(vec3u(0u), batch.workgroup_ends.xyz, passed);
+    let together = max(WORKGROUP_CLUSTERS << size_class, batch.together);
     let index = (number - max(max(starts.x, starts.y), starts.z)) * together + lane;
     if lane == 0u {
-        shared_teams = Teams(CORNER_BITS - size_class, (together / GROUP_CLUSTERS) >> size_class);
+        shared_teams = Teams(CORNER_BITS - size_class, (together / WORKGROUP_CLUSTERS) >> size_class);
     }
     var drawn = Drawn();
     if lane < together && index < batch.count[size_class] {

@@ -1,4 +1,4 @@
-// Queues the triangles that are not small. Twin: driftengine-raster, small.rs.
+// Queues the triangles that are not small. Twin: driftengine-raster, clusters.rs.
 
 // In pixels. One invocation draws such a row by itself.
 const NARROW_ROW: f32 = 12.0;

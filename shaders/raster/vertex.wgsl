@@ -1,4 +1,4 @@
-// Puts vertices on the screen. Twin: driftengine-raster, small.rs.
+// Puts vertices on the screen. Twin: driftengine-raster, vertex.rs.
 
 const SMALL_PIXELS: i32 = 16;
 const GUARD_SUBPIXELS: f32 = 4194304.0;

@@ -1,7 +1,7 @@
 //! The WGSL of every DriftEngine pass.
 //!
 //! A [`Program`] is a list of files joined end to end. Files that several programs share declare
-//! their own bindings, so a resource has one name and one number everywhere.
+//! their own bindings, so each of their resources has one name and one number in all of them.
 //!
 //! ```
 //! for program in driftengine_shaders::programs() {

@@ -50,32 +50,29 @@ macro_rules! rasterisers {
 const TILES: &str = wgsl!("raster/large");
 const EITHER: &str = concat!(wgsl!("raster/large"), wgsl!("raster/hardware"));
 const SOLID: &str = wgsl!("raster/solid");
-const STENCIL: &str = concat!(
-    wgsl!("scene/look"),
-    wgsl!("scene/records"),
-    wgsl!("raster/interpolate"),
-    wgsl!("raster/cutout")
-);
-const WIDE: &str = wgsl!("raster/wide");
-const NARROW: &str = wgsl!("raster/narrow");
+const STENCIL: &str = wgsl!("raster/cutout");
+const ATOMIC_64: &str = wgsl!("raster/atomic64");
+const ATOMIC_32: &str = wgsl!("raster/atomic32");
 const DEPTHS: &str = wgsl!("raster/depths");
 
 /// Solid surfaces into a visibility buffer, with 64-bit atomics.
-pub const SOLID_WIDE: Rasterisers = rasterisers!("raster", EITHER, VIEW, SOLID, WIDE);
-/// [`SOLID_WIDE`] for the portable tier.
-pub const SOLID_NARROW: Rasterisers = rasterisers!("raster", EITHER, VIEW, SOLID, NARROW);
+pub const SOLID_64: Rasterisers = rasterisers!("raster", EITHER, VIEW, SOLID, ATOMIC_64);
+/// [`SOLID_64`] for the portable tier.
+pub const SOLID_32: Rasterisers = rasterisers!("raster", EITHER, VIEW, SOLID, ATOMIC_32);
 /// Alpha-tested surfaces into a visibility buffer, with 64-bit atomics.
-pub const CUTOUT_WIDE: Rasterisers =
-    rasterisers!("raster_cutout", EITHER, VIEW, CUTOUT, STENCIL, WIDE);
-/// [`CUTOUT_WIDE`] for the portable tier.
-pub const CUTOUT_NARROW: Rasterisers =
-    rasterisers!("raster_cutout", EITHER, VIEW, CUTOUT, STENCIL, NARROW);
+pub const CUTOUT_64: Rasterisers =
+    rasterisers!("raster_cutout", EITHER, VIEW, CUTOUT, LOOKS, INTERPOLATE, STENCIL, ATOMIC_64);
+/// [`CUTOUT_64`] for the portable tier.
+pub const CUTOUT_32: Rasterisers =
+    rasterisers!("raster_cutout", EITHER, VIEW, CUTOUT, LOOKS, INTERPOLATE, STENCIL, ATOMIC_32);
 /// Blended surfaces into lists of fragments.
 pub const BLENDED: Rasterisers = rasterisers!(
     "raster_blended",
     EITHER,
     VIEW,
     CUTOUT,
+    LOOKS,
+    INTERPOLATE,
     STENCIL,
     FRAGMENT_LAYOUT,
     wgsl!("raster/fragments")
@@ -84,10 +81,10 @@ pub const BLENDED: Rasterisers = rasterisers!(
 pub const SOLID_DEPTHS: Rasterisers = rasterisers!("raster_depths", TILES, VIEWS, SOLID, DEPTHS);
 /// Alpha-tested and blended surfaces into many lights' depth maps.
 pub const CUTOUT_DEPTHS: Rasterisers =
-    rasterisers!("raster_cutout_depths", TILES, VIEWS, CUTOUT, STENCIL, DEPTHS);
+    rasterisers!("raster_cutout_depths", TILES, VIEWS, CUTOUT, LOOKS, INTERPOLATE, STENCIL, DEPTHS);
 
 pub(crate) fn programs() -> impl Iterator<Item = Program> {
-    [SOLID_WIDE, SOLID_NARROW, CUTOUT_WIDE, CUTOUT_NARROW, BLENDED, SOLID_DEPTHS, CUTOUT_DEPTHS]
+    [SOLID_64, SOLID_32, CUTOUT_64, CUTOUT_32, BLENDED, SOLID_DEPTHS, CUTOUT_DEPTHS]
         .into_iter()
         .flat_map(|Rasterisers { small, large }| [small, large])
         .chain([CLEAR, ATTACHMENT])

@@ -24,12 +24,12 @@ pub const DRAWS: u32 = 4;
 pub const SIZE_CLASSES: u32 = 4;
 /// The clusters of the first size class that a workgroup of the rasteriser draws at once. It draws
 /// twice as many of each further class.
-pub const GROUP_CLUSTERS: u32 = 2;
+pub const WORKGROUP_CLUSTERS: u32 = 2;
 /// The most clusters that it takes in all.
 pub const MOST_TOGETHER: u32 = 16;
 /// Enough workgroups to fill a large GPU several times. Past this, each takes more clusters, and
 /// waits for memory once for them all.
-pub const AMPLE_GROUPS: u32 = 4096;
+pub const AMPLE_WORKGROUPS: u32 = 4096;
 /// The queue of alpha-tested clusters to draw, and for a light the blended ones too.
 pub const CUTOUTS: u32 = DRAWS + SIZE_CLASSES;
 /// The queue of blended clusters to draw.
@@ -110,7 +110,7 @@ pub struct Batch {
     /// The number of entries.
     pub count: UVec4,
     /// Where each class's workgroups end.
-    pub group_ends: UVec4,
+    pub workgroup_ends: UVec4,
 }
 
 /// Where the queues are.

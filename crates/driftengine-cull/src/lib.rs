@@ -49,8 +49,10 @@ pub mod draws;
 #[cfg(feature = "wgpu")]
 mod gpu;
 pub mod instance;
+#[doc(hidden)]
 pub mod label;
 pub mod layout;
+#[doc(hidden)]
 pub mod lod;
 #[cfg(feature = "wgpu")]
 mod plan;

@@ -2,21 +2,21 @@
 
 use glam::UVec4;
 
-use crate::layout::{AMPLE_GROUPS, Batch, GROUP_CLUSTERS, MOST_TOGETHER};
+use crate::layout::{AMPLE_WORKGROUPS, Batch, MOST_TOGETHER, WORKGROUP_CLUSTERS};
 
 impl Batch {
     /// The batch of `count` entries from `first` on.
     pub fn new(first: UVec4, count: UVec4) -> Self {
-        let at_once = UVec4::new(1, 2, 4, 8) * GROUP_CLUSTERS;
-        let rounds = (count / at_once).element_sum() / AMPLE_GROUPS;
+        let at_once = UVec4::new(1, 2, 4, 8) * WORKGROUP_CLUSTERS;
+        let rounds = (count / at_once).element_sum() / AMPLE_WORKGROUPS;
         let together =
-            (GROUP_CLUSTERS << rounds.clamp(1, MOST_TOGETHER).ilog2()).min(MOST_TOGETHER);
+            (WORKGROUP_CLUSTERS << rounds.clamp(1, MOST_TOGETHER).ilog2()).min(MOST_TOGETHER);
         let mut end = 0;
-        let group_ends = UVec4::from_array(std::array::from_fn(|size_class| {
+        let workgroup_ends = UVec4::from_array(std::array::from_fn(|size_class| {
             end += count[size_class].div_ceil(at_once[size_class].max(together));
             end
         }));
-        let groups = driftengine_pass::indirect::DispatchArguments::covering(group_ends.w, 1);
-        Self { arguments: bytemuck::cast(groups), together, first, count, group_ends }
+        let groups = driftengine_pass::indirect::DispatchArguments::covering(workgroup_ends.w, 1);
+        Self { arguments: bytemuck::cast(groups), together, first, count, workgroup_ends }
     }
 }

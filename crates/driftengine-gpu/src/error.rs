@@ -6,7 +6,7 @@ use driftengine_pass::{GpuFailure, RecordedTwice, buffer::TooLarge, readback::Re
 use driftengine_post::{PostError, SettingsError, TargetError};
 use driftengine_raster::DrawingError;
 use driftengine_scene::{SceneError, UploadError};
-use driftengine_shade::lights::LightsError;
+use driftengine_shade::punctual::LightsError;
 use driftengine_shadow::ShadowError;
 
 /// Why a frame was not drawn. The renderer is still usable, unless it is [`Self::RendererLost`].

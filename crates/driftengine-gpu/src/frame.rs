@@ -11,7 +11,7 @@ use driftengine_scene::{Scene, SceneBuffers, SceneLight};
 use driftengine_shade::{
     Previous, ShadeInputs, ShadePass, Shading, Show,
     level::{bound_ranges, light_level},
-    lights::punctual_lights,
+    punctual::punctual_lights,
 };
 use driftengine_shadow::Shadows;
 use glam::Vec2;

@@ -4,7 +4,7 @@ use criterion::Criterion;
 use driftengine_cull::View;
 use driftengine_depth::{Camera, Projection};
 use driftengine_model::shapes;
-use driftengine_raster::{Visibility, Writes, small::screen_vertex};
+use driftengine_raster::{Visibility, Writes, vertex::screen_vertex};
 use glam::{DVec3, Vec3, uvec2};
 
 fn main() {

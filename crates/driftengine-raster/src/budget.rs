@@ -9,7 +9,7 @@ use glam::UVec2;
 
 use crate::{
     capacity::LargeCapacity,
-    layout::{FRAGMENT_HEADS, FRAGMENT_WORDS, LargeCounters},
+    layout::{FRAGMENT_WORDS, LargeCounters, head_bytes},
 };
 
 /// The most memory that blended fragments take, on any device.
@@ -88,7 +88,6 @@ impl Budget {
     }
 
     pub(crate) fn fragment_bytes(&self, size: UVec2) -> u64 {
-        let heads = u64::from(FRAGMENT_HEADS + size.element_product()) * 4;
-        heads.next_multiple_of(16) + self.fragments.bytes([FRAGMENT_WORDS * 4])
+        head_bytes(size) + self.fragments.bytes([FRAGMENT_WORDS * 4])
     }
 }

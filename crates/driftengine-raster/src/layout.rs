@@ -29,6 +29,11 @@ pub const FRAGMENT_HEADS: u32 = 4;
 /// The words of a fragment: a [`Pixel`] and a link.
 pub const FRAGMENT_WORDS: u32 = 3;
 
+/// The bytes before the first fragment, rounded up to what is cleared at a time.
+pub fn head_bytes(size: UVec2) -> u64 {
+    (u64::from(FRAGMENT_HEADS + size.element_product()) * 4).next_multiple_of(16)
+}
+
 /// One pixel of the visibility buffer. All zero where nothing is drawn.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
 #[repr(C)]

@@ -12,7 +12,7 @@
 //! ```
 //! use driftengine_cull::View;
 //! use driftengine_depth::{Camera, Projection};
-//! use driftengine_raster::{Visibility, Writes, small::screen_vertex};
+//! use driftengine_raster::{Visibility, Writes, vertex::screen_vertex};
 //! use glam::{DVec3, UVec2, vec3};
 //!
 //! let camera = Camera::looking_at(DVec3::ZERO, DVec3::NEG_Z, Projection::perspective(1.0, 0.1));
@@ -30,6 +30,8 @@ mod attachment;
 #[cfg(feature = "wgpu")]
 mod budget;
 pub mod capacity;
+mod clusters;
+#[doc(hidden)]
 pub mod cutout;
 #[cfg(feature = "wgpu")]
 mod drawing;
@@ -38,11 +40,13 @@ mod frame;
 #[cfg(feature = "wgpu")]
 mod hardware;
 pub mod interpolate;
+#[doc(hidden)]
 pub mod large;
 pub mod layout;
 #[cfg(feature = "wgpu")]
 mod pass;
-pub mod small;
+mod small;
+pub mod vertex;
 mod visibility;
 
 #[cfg(feature = "wgpu")]
@@ -53,7 +57,9 @@ pub use drawing::{Drawing, DrawingOptions, FrameStats, Subject};
 pub use frame::{DrawingError, DrawingPass, Frame};
 pub use layout::Pixel;
 #[cfg(feature = "wgpu")]
-pub use pass::{
-    LargeTriangles, Raster, RasterInputs, RasterOptions, RasterPass, visibility_buffer,
-};
+pub use pass::LargeTriangles;
+// For the parity tests. Users have `Drawing`.
+#[cfg(feature = "wgpu")]
+#[doc(hidden)]
+pub use pass::{Raster, RasterInputs, RasterOptions, RasterPass, visibility_buffer};
 pub use visibility::{Visibility, Writes};

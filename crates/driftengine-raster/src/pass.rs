@@ -17,7 +17,7 @@ use crate::{
     Writes,
     capacity::LargeCapacity,
     hardware::{HardwareDraw, HardwarePass},
-    layout::{CLEAR_BYTES, FRAGMENT_HEADS, LARGE_WORDS, LargeCounters, Sweep, TEAMS},
+    layout::{CLEAR_BYTES, LARGE_WORDS, LargeCounters, Sweep, TEAMS, head_bytes},
 };
 
 /// Enough workgroups to fill a large GPU. They stride over longer queues.
@@ -51,7 +51,7 @@ pub struct RasterOptions {
 
 impl RasterOptions {
     /// Whether one 64-bit atomic writes a pixel.
-    fn is_wide(self) -> bool {
+    fn is_64_bit(self) -> bool {
         self.tier == Tier::Native
             && self.writes == Writes::Ids
             && self.surfaces != Surfaces::Blended
@@ -59,7 +59,7 @@ impl RasterOptions {
 
     /// Whether ids or counts take a second sweep, with 32-bit atomics.
     fn resolves(self) -> bool {
-        !self.is_wide() && self.writes != Writes::Depths && self.surfaces != Surfaces::Blended
+        !self.is_64_bit() && self.writes != Writes::Depths && self.surfaces != Surfaces::Blended
     }
 
     fn uses_hardware(self) -> bool {
@@ -70,10 +70,10 @@ impl RasterOptions {
         match (self.surfaces, self.writes, self.resolves()) {
             (Surfaces::Solid, Writes::Depths, _) => programs::SOLID_DEPTHS,
             (_, Writes::Depths, _) => programs::CUTOUT_DEPTHS,
-            (Surfaces::Solid, _, false) => programs::SOLID_WIDE,
-            (Surfaces::Solid, _, true) => programs::SOLID_NARROW,
-            (Surfaces::Cutout, _, false) => programs::CUTOUT_WIDE,
-            (Surfaces::Cutout, _, true) => programs::CUTOUT_NARROW,
+            (Surfaces::Solid, _, false) => programs::SOLID_64,
+            (Surfaces::Solid, _, true) => programs::SOLID_32,
+            (Surfaces::Cutout, _, false) => programs::CUTOUT_64,
+            (Surfaces::Cutout, _, true) => programs::CUTOUT_32,
             (Surfaces::Blended, ..) => programs::BLENDED,
         }
     }
@@ -104,7 +104,7 @@ pub struct RasterInputs<'a> {
     pub cull: &'a Cull,
     /// From [`visibility_buffer`]. Blended surfaces only read it.
     pub visibility: &'a wgpu::Buffer,
-    /// For blended surfaces, the lists that they write: see [`FRAGMENT_HEADS`].
+    /// For blended surfaces, the lists that they write: see [`FRAGMENT_HEADS`](crate::layout::FRAGMENT_HEADS).
     pub fragments: Option<&'a wgpu::Buffer>,
     /// The buffer's size in pixels.
     pub size: UVec2,
@@ -217,9 +217,8 @@ impl RasterPass {
             ],
         };
 
-        let heads = u64::from(FRAGMENT_HEADS + inputs.size.element_product()) * 4;
         let (cleared, bytes) = match (options.surfaces, inputs.fragments) {
-            (Surfaces::Blended, Some(fragments)) => (fragments, heads.next_multiple_of(16)),
+            (Surfaces::Blended, Some(fragments)) => (fragments, head_bytes(inputs.size)),
             (Surfaces::Solid, _) => (inputs.visibility, inputs.visibility.size()),
             // The solid surfaces' rasteriser clears the pixels; this one has only its queues.
             _ => (inputs.visibility, 16),
@@ -257,7 +256,7 @@ impl RasterPass {
             (true, views, &cull.view),
             (true, "sweep", sweep),
             (true, "visibility", visibility),
-            (tests_alpha && computes && self.options.is_wide(), "visibility_words", visibility),
+            (tests_alpha && computes && self.options.is_64_bit(), "visibility_words", visibility),
             (true, "large", large),
             (clusters, "plan", &cull.plan),
             (geometry, "entries", &cull.entries),

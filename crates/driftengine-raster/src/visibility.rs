@@ -1,4 +1,4 @@
-//! What the rasterisers write. The twin of `wide`, `narrow`, `depths` and `fragments` in WGSL.
+//! What the rasterisers write. The twin of `atomic64`, `atomic32`, `depths` and `fragments` in WGSL.
 
 use driftengine_cull::View;
 use glam::{IVec2, UVec2};
@@ -8,7 +8,7 @@ use crate::Pixel;
 /// What a pixel holds beside its depth.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum Writes {
-    /// Nothing: the buffer has one word a pixel, and is a light's.
+    /// Nothing. A light's buffer has one word a pixel, and a camera's first sweep leaves its ids alone.
     Depths,
     /// The nearest triangle's id, and the greatest of those that tie.
     #[default]

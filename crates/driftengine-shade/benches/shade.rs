@@ -13,7 +13,7 @@ use driftengine_model::{Material, Model, shapes};
 use driftengine_post::PictureFormat;
 use driftengine_raster::{Visibility, Writes};
 use driftengine_scene::{CpuScene, Scene};
-use driftengine_shade::{Previous, Shader, Shading, Show};
+use driftengine_shade::{CpuShade, Previous, Shading, Show};
 use glam::{DVec3, UVec2, Vec2, Vec3};
 
 fn main() {
@@ -31,7 +31,7 @@ fn main() {
     let mut visibility = Visibility::new(&view, Writes::Ids);
     visibility.draw_cluster(&view, &scene, Entry { instance: 0, address, count: 1, link: 0 });
     let labels = &[Label { instance: 0, cluster: address }];
-    let shader = Shader {
+    let shader = CpuShade {
         view: &view,
         shading: &Shading::new(&view, Vec2::ZERO, &Previous { view, upload: scene.upload }),
         scene: &scene,

@@ -5,12 +5,12 @@ use driftengine_gi::{
 };
 use glam::{Vec2, Vec3, Vec4};
 
-use crate::{Shader, inspect::heat_color};
+use crate::{CpuShade, inspect::heat_color};
 
 /// The most steps from the camera.
 pub const FIELD_VIEW_STEPS: u32 = 256;
 
-impl Shader<'_> {
+impl CpuShade<'_> {
     pub(crate) fn field_color(&self, field: &Field<'_>, pixel: Vec2) -> Vec4 {
         let frame = field.frame;
         let near = frame.relative_from_pixels.project_point3(pixel.extend(1.0));

@@ -8,12 +8,12 @@ use driftengine_gi::{
 use driftengine_raster::Pixel;
 use glam::{Vec2, Vec3};
 
-use crate::{Shader, surface::Surface};
+use crate::{CpuShade, surface::Surface};
 
 /// A blended surface that stops this much light is lit as a solid one is.
 pub const NEARLY_SOLID: f32 = 0.9;
 
-impl Shader<'_> {
+impl CpuShade<'_> {
     /// For each texel of the gather.
     pub fn guides(&self) -> Vec<Guide> {
         let (stride, size) = (self.shading.gather_stride, self.view.size);

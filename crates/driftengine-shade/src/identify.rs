@@ -3,7 +3,7 @@
 use bytemuck::{Pod, Zeroable};
 use glam::UVec2;
 
-use crate::Shader;
+use crate::CpuShade;
 
 /// The nearest surface at a pixel, blended or not.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
@@ -21,7 +21,7 @@ pub struct Picked {
     pub padding: u32,
 }
 
-impl Shader<'_> {
+impl CpuShade<'_> {
     /// What is at each pixel.
     pub fn identify(&self) -> Vec<Picked> {
         self.each_pixel(|pixel, layers, solid| {

@@ -6,7 +6,7 @@ use driftengine_post::tone::srgb_from_linear;
 use driftengine_raster::Pixel;
 use glam::{Vec2, Vec3, Vec4, Vec4Swizzles};
 
-use crate::{Shader, Show};
+use crate::{CpuShade, Show};
 
 /// A number times this, modulo 2²⁴, is its colour as `0xRRGGBB`. The inverse is `0xb382c9`.
 pub const COLOR_FACTOR: u32 = 0x9e_3779;
@@ -23,7 +23,7 @@ pub fn heat_color(heat: f32) -> Vec3 {
     (1.5 - (4.0 * heat.clamp(0.0, 1.0) - peaks).abs()).clamp(Vec3::ZERO, Vec3::ONE)
 }
 
-impl Shader<'_> {
+impl CpuShade<'_> {
     /// The picture of any [`Show`].
     pub fn show(&self, show: Show) -> Vec<Vec4> {
         if show.is_lit() {

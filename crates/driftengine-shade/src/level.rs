@@ -56,7 +56,7 @@ mod tests {
     use glam::{DVec3, Vec3};
 
     use super::*;
-    use crate::lights::punctual_lights;
+    use crate::punctual::punctual_lights;
 
     fn lamp(x: f64, intensity: f32) -> SceneLight {
         let light = Light::new(LightKind::Point, intensity);

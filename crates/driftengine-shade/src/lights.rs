@@ -4,44 +4,13 @@ use driftengine_cull::view::to_screen;
 use driftengine_gi::upsample::Receiving;
 use driftengine_lighting::{
     Reflectance,
-    punctual::{LIGHT_DIRECTIONAL, LightError, NO_SHADOW_VIEW, PunctualLight},
+    punctual::{LIGHT_DIRECTIONAL, NO_SHADOW_VIEW, PunctualLight},
     weights::{environment_weights, lobe_direction},
 };
 use driftengine_post::tone::lift_toe;
-use driftengine_scene::SceneLight;
-use glam::{DVec3, Vec2, Vec3};
+use glam::{Vec2, Vec3};
 
-use crate::{Shader, Show, surface::Surface};
-
-/// The most lights in a scene.
-pub const MAX_LIGHTS: u32 = 32_768;
-
-/// Why a scene's lights cannot be drawn.
-#[derive(Clone, Debug, thiserror::Error)]
-pub enum LightsError {
-    /// There are more than [`MAX_LIGHTS`].
-    #[error("the scene has {0} lights, and at most {MAX_LIGHTS} can be drawn")]
-    TooMany(usize),
-    /// One is out of range.
-    #[error(transparent)]
-    Light(#[from] LightError),
-}
-
-/// The records of `lights` for a camera at `eye`. `maps` has their `shadow_view`s, or is empty.
-pub fn punctual_lights(
-    lights: &[SceneLight],
-    eye: DVec3,
-    maps: &[u32],
-) -> Result<Vec<PunctualLight>, LightsError> {
-    if lights.len() > MAX_LIGHTS as usize {
-        return Err(LightsError::TooMany(lights.len()));
-    }
-    let record = |(index, light): (usize, &SceneLight)| {
-        let shadow_view = maps.get(index).copied().unwrap_or(NO_SHADOW_VIEW);
-        Ok(PunctualLight { shadow_view, ..light.punctual(eye)? })
-    };
-    lights.iter().enumerate().map(record).collect()
-}
+use crate::{CpuShade, Show, surface::Surface};
 
 /// What a surface adds to its pixel, and what it lets through of the light from behind.
 pub(crate) struct Lit {
@@ -49,7 +18,7 @@ pub(crate) struct Lit {
     pub(crate) passes: Vec3,
 }
 
-impl Shader<'_> {
+impl CpuShade<'_> {
     /// `layered` is whether the pixel has blended surfaces.
     fn surrounding_light(&self, pixel: Vec2, surface: &Surface, layered: bool) -> [Vec3; 2] {
         let Surface { material, receiver, unbumped, to_eye, .. } = *surface;

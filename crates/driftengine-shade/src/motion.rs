@@ -11,12 +11,12 @@ use driftengine_raster::{
 };
 use glam::{Vec2, Vec3, Vec4Swizzles};
 
-use crate::Shader;
+use crate::CpuShade;
 
 /// Far enough to be off any screen.
 pub const LONGEST_MOTION: f32 = 65_536.0;
 
-impl Shader<'_> {
+impl CpuShade<'_> {
     /// Each pixel's motion, in pixels.
     pub fn motion(&self) -> Vec<Vec2> {
         self.each_pixel(|pixel, _, seen| {

@@ -18,7 +18,7 @@ pub const LEAST_PASSED: f32 = 0.001;
 
 /// All that the shading kernels read.
 #[derive(Clone, Copy, Debug)]
-pub struct Shader<'a> {
+pub struct CpuShade<'a> {
     /// The camera.
     pub view: &'a View,
     /// The frame's settings.
@@ -41,7 +41,7 @@ pub struct Shader<'a> {
     pub format: PictureFormat,
 }
 
-impl Shader<'_> {
+impl CpuShade<'_> {
     /// The lit picture.
     pub fn shade(&self) -> Vec<Vec4> {
         self.each_pixel(|pixel, layers, solid| {

@@ -16,7 +16,7 @@ use driftengine_raster::{
 use driftengine_shadow::lookup::Receiver;
 use glam::{Vec2, Vec3, Vec4Swizzles};
 
-use crate::Shader;
+use crate::CpuShade;
 
 /// The cosine within which a vertex normal counts as smoothing its triangle.
 pub const SMOOTH_COSINE: f32 = 0.8;
@@ -59,7 +59,7 @@ fn turned_normal(normal: Vec3, rest: [Vec3; 2], posed: [Vec3; 2], face: Vec3) ->
     face * normal.dot(rest_face) + posed_direction(along, Vec3::ZERO) * lean.length()
 }
 
-impl Shader<'_> {
+impl CpuShade<'_> {
     /// The `normals` of a triangle with [`TURNS_NORMALS`], whose posed `edges` span `face`.
     fn turned_normals(
         &self,

@@ -18,10 +18,16 @@ mod select;
 
 #[cfg(feature = "wgpu")]
 pub use self::{
-    depth::RESOLVE_TILE,
     error::DrawError,
     objects::Objects,
-    pass::{DRAW_WORKGROUP, DrawJob, DrawLayout, DrawOptions, DrawPass, Draws},
+    pass::{DrawLayout, DrawOptions, DrawPass, Draws},
+};
+// For the test of layouts.
+#[cfg(feature = "wgpu")]
+#[doc(hidden)]
+pub use self::{
+    depth::RESOLVE_TILE,
+    pass::{DRAW_WORKGROUP, DrawJob},
 };
 pub use object::{DrawRange, Object, ObjectError};
 pub use precision::{Precision, farthest_sample};

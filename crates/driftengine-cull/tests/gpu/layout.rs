@@ -89,7 +89,7 @@ fn queues() {
         CLUSTERS,
         Entry { instance, address, count, link },
         Label { instance, cluster },
-        Batch { arguments, together, first, count, group_ends },
+        Batch { arguments, together, first, count, workgroup_ends },
         Queues { spans, instances, label_shift },
         Counters { wanted, early_runs, early_groups, triangles, unlabelled },
     );
@@ -99,9 +99,9 @@ fn queues() {
         CLUSTERS,
         NO_LABEL,
         LABEL_PROBES,
-        GROUP_CLUSTERS,
+        WORKGROUP_CLUSTERS,
         MOST_TOGETHER,
-        AMPLE_GROUPS
+        AMPLE_WORKGROUPS
     );
     assert_constants!(CASTERS, CUTOUTS, BLENDS, BATCHES, VIEW_SHIFT, MAX_VIEWS);
 }

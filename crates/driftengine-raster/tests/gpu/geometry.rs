@@ -5,7 +5,7 @@ use std::f32::consts::TAU;
 use driftengine_cull::View;
 use driftengine_depth::{Camera, Projection};
 use driftengine_model::shapes;
-use driftengine_raster::{Visibility, Writes, small::screen_vertex};
+use driftengine_raster::{Visibility, Writes, vertex::screen_vertex};
 use glam::{DMat3, DVec2, DVec3, Quat, UVec2, Vec2, Vec3, uvec2};
 use proptest::{
     array::{uniform2, uniform3},

@@ -4,9 +4,9 @@ use driftengine_raster::{
     Writes,
     large::{hardware_draw, hardware_vertex},
     layout::*,
-    small::{GUARD_SUBPIXELS, ROUNDER, SMALL_PIXELS},
+    vertex::{GUARD_SUBPIXELS, ROUNDER, SMALL_PIXELS},
 };
-use driftengine_shaders::raster::{BLENDED, CLEAR, SOLID_NARROW};
+use driftengine_shaders::raster::{BLENDED, CLEAR, SOLID_32};
 use driftengine_testkit::{assert_constants, assert_layout};
 use serde_json::Value;
 
@@ -16,11 +16,11 @@ fn rust_and_wgsl_agree() {
     const VIEW_BITS: u32 = MAX_VIEWS.next_power_of_two().ilog2();
     const IDS: u32 = Writes::Ids as u32;
     const COUNTS: u32 = Writes::Counts as u32;
-    for program in [CLEAR, SOLID_NARROW.small, SOLID_NARROW.large] {
+    for program in [CLEAR, SOLID_32.small, SOLID_32.large] {
         assert_layout!(program, LargeCounters { draw, triangles, wide_tiles, narrow_tiles });
     }
     assert_layout!(
-        SOLID_NARROW.small,
+        SOLID_32.small,
         Pixel { id, depth },
         Sweep {
             batch,
@@ -33,10 +33,10 @@ fn rust_and_wgsl_agree() {
             tile_capacity
         },
     );
-    assert_constants!(SOLID_NARROW.small, SUBPIXELS, SMALL_PIXELS, GUARD_SUBPIXELS, IDS, COUNTS);
-    assert_constants!(SOLID_NARROW.small, ROUNDER);
-    assert_constants!(SOLID_NARROW.large, TILE_ROWS, TILE_ROW_BITS, LARGE_WORDS, CLUSTER_INDICES);
-    assert_constants!(SOLID_NARROW.large, DEPTHS, VIEW_BITS, TEAMS);
+    assert_constants!(SOLID_32.small, SUBPIXELS, SMALL_PIXELS, GUARD_SUBPIXELS, IDS, COUNTS);
+    assert_constants!(SOLID_32.small, ROUNDER);
+    assert_constants!(SOLID_32.large, TILE_ROWS, TILE_ROW_BITS, LARGE_WORDS, CLUSTER_INDICES);
+    assert_constants!(SOLID_32.large, DEPTHS, VIEW_BITS, TEAMS);
     assert_constants!(BLENDED.small, FRAGMENT_HEADS, FRAGMENT_WORDS);
     assert_constants!(CLEAR, CLEAR_WORKGROUP, CLEAR_BLOCKS);
 }

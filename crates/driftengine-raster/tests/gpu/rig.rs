@@ -9,7 +9,7 @@ use driftengine_cluster::ClusterRef;
 use driftengine_cull::{
     Cull, CullInputs, CullPass, Phase,
     capacity::{Capacity, Lengths},
-    layout::{Batch, Entry, GROUP_CLUSTERS, NO_LABEL, SIZE_CLASSES, Surfaces},
+    layout::{Batch, Entry, NO_LABEL, SIZE_CLASSES, Surfaces, WORKGROUP_CLUSTERS},
 };
 use driftengine_pass::{Recorder, Timer, buffer, indirect::DispatchArguments, wgpu};
 use driftengine_raster::{
@@ -104,7 +104,7 @@ impl Rig {
     pub fn new(tier: Tier, large: LargeTriangles, writes: Writes) -> Self {
         let options =
             RasterOptions { tier, large, writes, surfaces: Surfaces::Solid, deforms: false };
-        Self { gpu: gpu(tier), options, fragments: 1 << 18, together: GROUP_CLUSTERS }
+        Self { gpu: gpu(tier), options, fragments: 1 << 18, together: WORKGROUP_CLUSTERS }
     }
 
     /// Shared, because a software driver takes seconds to compile the kernels.
@@ -179,10 +179,11 @@ impl Rig {
 
     fn batch(&self, first: UVec4, count: UVec4) -> Batch {
         let groups =
-            |class: usize| count[class].div_ceil(self.together.max(GROUP_CLUSTERS << class));
-        let group_ends = UVec4::from_array([0, 1, 2, 3].map(|last| (0..=last).map(groups).sum()));
-        let arguments = bytemuck::cast(DispatchArguments::covering(group_ends.w, 1));
-        Batch { arguments, together: self.together, first, count, group_ends }
+            |class: usize| count[class].div_ceil(self.together.max(WORKGROUP_CLUSTERS << class));
+        let workgroup_ends =
+            UVec4::from_array([0, 1, 2, 3].map(|last| (0..=last).map(groups).sum()));
+        let arguments = bytemuck::cast(DispatchArguments::covering(workgroup_ends.w, 1));
+        Batch { arguments, together: self.together, first, count, workgroup_ends }
     }
 
     fn queued(&self, case: &Case, queues: &Queues) -> Cull {

@@ -1,7 +1,7 @@
 use driftengine_cluster::layout::{FLAT_NORMALS, TURNS_NORMALS};
 use driftengine_shade::{
     Shading, Show, field::FIELD_VIEW_STEPS, guide::NEARLY_SOLID, identify::Picked,
-    inspect::COLOR_FACTOR, layout::SHADE_TILE, lights::MAX_LIGHTS, motion::LONGEST_MOTION,
+    inspect::COLOR_FACTOR, layout::SHADE_TILE, motion::LONGEST_MOTION, punctual::MAX_LIGHTS,
     shade::*, surface::SMOOTH_COSINE,
 };
 use driftengine_shaders::shade::{IDENTIFY, MOTION, SHADE};

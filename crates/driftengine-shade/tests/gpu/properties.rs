@@ -2,7 +2,7 @@ use driftengine_model::{Light, LightKind};
 use driftengine_scene::SceneLight;
 use driftengine_shade::{
     inspect::{distinct_color, heat_color},
-    lights::{LightsError, MAX_LIGHTS, punctual_lights},
+    punctual::{LightsError, MAX_LIGHTS, punctual_lights},
 };
 use glam::{DVec3, Vec3};
 use proptest::{array::uniform3, prelude::*};

@@ -19,8 +19,8 @@ use driftengine_raster::{
 };
 use driftengine_scene::{CpuScene, GpuScene, Scene, SceneBuffers, SceneLight};
 use driftengine_shade::{
-    Previous, Shade, ShadeInputs, ShadePass, Shader, Shading, identify::Picked,
-    lights::punctual_lights,
+    CpuShade, Previous, Shade, ShadeInputs, ShadePass, Shading, identify::Picked,
+    punctual::punctual_lights,
 };
 use driftengine_shadow::{ShadowSettings, Shadows, layout::ShadowMap, lookup::Lookup};
 use driftengine_testkit::{Gpu, Tier, compute, gpu, read, submit};
@@ -192,8 +192,8 @@ impl Drawn<'_> {
         self.shadows.plan().map_or(&[], |plan| &plan.maps)
     }
 
-    pub fn twin<'a>(&'a self, shading: &'a Shading, format: PictureFormat) -> Shader<'a> {
-        Shader {
+    pub fn twin<'a>(&'a self, shading: &'a Shading, format: PictureFormat) -> CpuShade<'a> {
+        CpuShade {
             view: &self.view,
             shading,
             scene: &self.rig.arrays,

@@ -314,7 +314,7 @@ fn compare_every_kernel(cases: &[Case]) {
             }
         }
         selects.into_iter().chain([begin, end]).for_each(Parity::finish);
-        assert!(lights || together > GROUP_CLUSTERS, "no case has a long queue of draws");
+        assert!(lights || together > WORKGROUP_CLUSTERS, "no case has a long queue of draws");
     }
 
     for queue in 0..QUEUES as usize {

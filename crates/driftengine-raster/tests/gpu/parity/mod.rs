@@ -2,7 +2,7 @@ use std::sync::LazyLock;
 
 use driftengine_cull::{
     capacity::Lengths,
-    layout::{GROUP_CLUSTERS, MOST_TOGETHER},
+    layout::{MOST_TOGETHER, WORKGROUP_CLUSTERS},
 };
 use driftengine_model::Mesh;
 use driftengine_pass::indirect::MAX_GROUPS;
@@ -145,7 +145,7 @@ fn workgroups_that_take_more_clusters_draw_the_same() {
 #[test]
 fn workgroups_spill_into_a_second_dimension() {
     // The late phase alone, which takes two thirds, is to be over the limit.
-    let spills = |size: &UVec2| size.element_product() * 2 / 3 / GROUP_CLUSTERS > MAX_GROUPS;
+    let spills = |size: &UVec2| size.element_product() * 2 / 3 / WORKGROUP_CLUSTERS > MAX_GROUPS;
     let size = (1..).map(|rows| uvec2(1000, rows)).find(spills).unwrap();
     let corners = [vec2(-0.5, -0.25), vec2(0.0, 0.5), vec2(0.5, -0.25)];
     let dot = Mesh::new(corners.map(|corner| on_screen(corner, 0.5)).into(), vec![0, 1, 2]);
