@@ -5,6 +5,7 @@ use std::ops::Range;
 use driftengine_cluster::Malformed;
 use miniz_oxide::DataFormat;
 use miniz_oxide::deflate::core::{CompressorOxide, TDEFLFlush, compress_to_output};
+use miniz_oxide::{deflate::compress_to_vec, inflate::TINFLStatus};
 use rayon::prelude::*;
 
 use crate::wire::{Wire, record};
@@ -19,6 +20,10 @@ pub(crate) const HEADER_BYTES: usize = 44;
 const DEFLATE_LEVEL: u8 = 6;
 /// Far more than deflate's window, so that starting afresh costs little.
 const PIECE_BYTES: usize = 1 << 19;
+/// What any record may take.
+const RECORD_ALLOWANCE: usize = 64 << 20;
+/// What each byte of its chunk adds. Deflate alone would allow 1,000.
+const RECORD_EXPANSION: usize = 128;
 
 /// Where a chunk is. Whatever points at a chunk holds its checksum, so none can stand for another.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -111,8 +116,12 @@ pub(crate) fn deflate(bytes: &[u8]) -> Vec<u8> {
 }
 
 pub(crate) fn inflate(chunk: &[u8], most: usize) -> Result<Vec<u8>, Malformed> {
-    miniz_oxide::inflate::decompress_to_vec_with_limit(chunk, most)
-        .or(Err(Malformed("it does not decompress")))
+    miniz_oxide::inflate::decompress_to_vec_with_limit(chunk, most).map_err(|error| {
+        Malformed(match error.status {
+            TINFLStatus::HasMoreOutput => "it decompresses to more than its limit",
+            _ => "it does not decompress",
+        })
+    })
 }
 
 pub(crate) fn to_bytes(record: &impl Wire) -> Vec<u8> {
@@ -127,18 +136,33 @@ pub(crate) fn from_bytes<T: Wire>(mut bytes: &[u8]) -> Result<T, Malformed> {
     Ok(record)
 }
 
-/// A chunk that holds one record, deflated.
+/// The most that a record may take, given its chunk.
+fn record_limit(chunk: &[u8]) -> usize {
+    chunk.len().saturating_mul(RECORD_EXPANSION).saturating_add(RECORD_ALLOWANCE)
+}
+
+/// A chunk that holds one record: deflated, or stored if that would pass the limit.
 pub(crate) fn pack(record: &impl Wire) -> Vec<u8> {
-    deflate(&to_bytes(record))
+    let bytes = to_bytes(record);
+    let chunk = deflate(&bytes);
+    if bytes.len() <= record_limit(&chunk) { chunk } else { compress_to_vec(&bytes, 0) }
 }
 
 pub(crate) fn unpack<T: Wire>(chunk: &[u8]) -> Result<T, Malformed> {
-    from_bytes(&inflate(chunk, usize::MAX)?)
+    from_bytes(&inflate(chunk, record_limit(chunk))?)
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_record_cannot_inflate_past_its_limit_and_is_never_written_so() {
+        let zeros = "\0".repeat(2 * RECORD_ALLOWANCE);
+        let error = unpack::<String>(&deflate(&to_bytes(&zeros))).unwrap_err();
+        assert_eq!(error.0, "it decompresses to more than its limit");
+        assert!(unpack::<String>(&pack(&zeros)).unwrap() == zeros);
+    }
 
     #[test]
     fn pieces_of_any_kind_make_one_stream() {

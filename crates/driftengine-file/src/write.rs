@@ -83,6 +83,11 @@ pub fn bake(
     let (meshes, coarse_meshes) = write_meshes(&mut file, meshes, options, &tally);
     let (images, previews) = write_images(&mut file, &model.images, options, &tally);
 
+    let coarse = Coarse { meshes: coarse_meshes, images: previews };
+    let coarse = Span::append(&mut file, &chunk::pack(&coarse));
+    // Outlining poses the model, so this cannot wait for the rest of the catalogue.
+    poses::check(model, &records, (file.len() + chunk::pack(&model.nodes).len()) as u64)?;
+
     let outlined = |(entry, mesh): (&ModelMesh, _)| ModelMesh {
         name: entry.name.clone(),
         materials: entry.materials.clone(),
@@ -98,8 +103,6 @@ pub fn bake(
         skins: model.skins.clone(),
         animations: model.animations.clone(),
     };
-    let coarse = Coarse { meshes: coarse_meshes, images: previews };
-    let coarse = Span::append(&mut file, &chunk::pack(&coarse));
     let catalogue =
         Catalogue { model: outline, triangles: model.triangles(), meshes, images, coarse };
     let catalogue = Span::append(&mut file, &chunk::pack(&catalogue));
