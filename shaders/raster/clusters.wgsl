@@ -91,12 +91,12 @@ fn draw_kept(word: u32, teams: Teams, round: u32) {
     let slot = word >> TRIANGLE_BITS;
     let triangle = slot & ((1u << teams.size_bits) - 1u);
     let corners = triangle_corners(word) + (slot - triangle);
+    let cluster = cluster_at(teams, slot, round);
+    select_view(clusters[cluster].view);
     let a = spot_of(codes[corners.x]);
     let b = spot_of(codes[corners.y]);
     let c = spot_of(codes[corners.z]);
-    let cluster = cluster_at(teams, slot, round);
     let id = (clusters[cluster].label << CORNER_BITS) | triangle;
-    select_view(clusters[cluster].view);
     let shape = outline(a, b, c);
     let front = clusters[cluster].front;
     let faces_away = (shape.area == 0) | (shape.area * front < 0);
