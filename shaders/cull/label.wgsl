@@ -30,11 +30,12 @@ fn cluster_key(header: Cluster) -> u32 {
 // surface wins a tie in depth on every frame, and in every run.
 fn claim_label(instance: u32, cluster: u32, key: u32) -> u32 {
     let word_bits = max(32u - queues.label_shift, 5u) - 5u;
-    let neighbour = instance & ((1u << NEIGHBOUR_BITS) - 1u) & (0xffffffffu >> queues.label_shift);
+    let low_bits = ((1u << NEIGHBOUR_BITS) - 1u) & (0xffffffffu >> queues.label_shift);
     var hash = mix_bits(instance >> NEIGHBOUR_BITS) + key;
     for (var probe = 1u; probe <= LABEL_PROBES; probe++) {
         hash = mix_bits(hash);
-        let label = (hash >> queues.label_shift) ^ neighbour;
+        // Labels keep their order when the table grows, and with it who wins a tie.
+        let label = ((hash >> queues.label_shift) & ~low_bits) | ((hash ^ instance) & low_bits);
         // Neighbours have a word each, or they would take turns at one.
         let bit = 1u << (label >> word_bits);
         if (atomicOr(&claims[label & ((1u << word_bits) - 1u)], bit) & bit) == 0u {

@@ -24,11 +24,12 @@ pub fn cluster_key(header: &Cluster) -> u32 {
 /// frame, and in every run.
 pub fn claim_label(labels: &mut [Option<Label>], instance: u32, cluster: u32, key: u32) -> u32 {
     let label_bits = labels.len().ilog2();
-    let neighbour = instance % (1 << NEIGHBOUR_BITS.min(label_bits));
+    let low_bits = (1 << NEIGHBOUR_BITS.min(label_bits)) - 1;
     let mut hash = mix_bits(instance >> NEIGHBOUR_BITS).wrapping_add(key);
     for probe in 1..=LABEL_PROBES {
         hash = mix_bits(hash);
-        let label = (hash >> (32 - label_bits)) ^ neighbour;
+        // Labels keep their order when the table grows, and with it who wins a tie.
+        let label = (hash >> (32 - label_bits) & !low_bits) | ((hash ^ instance) & low_bits);
         if let free @ None = &mut labels[label as usize] {
             *free = Some(Label { instance, cluster });
             return label;
