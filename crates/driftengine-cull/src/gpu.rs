@@ -191,10 +191,10 @@ impl CullPass {
 }
 
 impl Cull {
-    /// Sets the views, and the number of instance slots, for the next submission. It takes only as
-    /// many views as the pass was made for.
+    /// Sets the views, and the number of instance slots, for the next submission. Views past
+    /// [`MAX_VIEWS`] are left out.
     pub fn update(&mut self, queue: &wgpu::Queue, views: &[View], instances: u32) {
-        let views = &views[..views.len().min(self.view.size() as usize / size_of::<View>())];
+        let views = &views[..views.len().min(MAX_VIEWS as usize)];
         queue.write_buffer(&self.view, 0, bytemuck::cast_slice(views));
         self.views = views.len() as u32;
         if self.queues.instances != instances {

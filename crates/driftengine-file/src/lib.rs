@@ -26,6 +26,8 @@ mod chunk;
 #[cfg(feature = "fs")]
 mod disk;
 mod error;
+#[cfg(all(test, feature = "bake"))]
+mod fuzz;
 mod image;
 mod outline;
 mod page;

@@ -427,7 +427,11 @@ mod tests {
             chunk::unpack(&bytes[table.offset as usize..][..table.length as usize]).unwrap();
         change(&mut pages);
         *table = Span::append(&mut bytes, &chunk::pack(&pages));
-        let file = DriftFile { source: Arc::new(bytes), catalogue: Arc::new(catalogue) };
+        let file = DriftFile {
+            source: Arc::new(bytes),
+            catalogue: Arc::new(catalogue),
+            coarse: Arc::default(),
+        };
         assert!(block_on(file.read_mesh(0)).is_err());
         block_on(file.check()).unwrap_err().to_string()
     }

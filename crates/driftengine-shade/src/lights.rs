@@ -4,7 +4,7 @@ use driftengine_cull::view::to_screen;
 use driftengine_gi::upsample::Receiving;
 use driftengine_lighting::{
     Reflectance,
-    punctual::{LIGHT_DIRECTIONAL, NO_SHADOW_VIEW, PunctualLight},
+    punctual::LIGHT_DIRECTIONAL,
     weights::{environment_weights, lobe_direction},
 };
 use driftengine_post::tone::lift_toe;

@@ -1,4 +1,4 @@
-//! What the tests of the DriftEngine crates share: seeds, devices, checks of WGSL that need no GPU,
+//! What the tests of the DriftEngine crates share: seeds, fuzzing, devices, checks of WGSL that need no GPU,
 //! and the records behind `cargo xtask parity`.
 //!
 //! ```
@@ -14,6 +14,7 @@ mod counting;
 pub mod deforming;
 #[cfg(feature = "wgpu")]
 mod device;
+mod fuzz;
 #[cfg(feature = "wgpu")]
 mod parity;
 #[cfg(feature = "wgpu")]
@@ -22,6 +23,7 @@ pub mod records;
 pub mod wgsl;
 
 pub use counting::Counting;
+pub use fuzz::damaged;
 use proptest::test_runner::{Config, RngSeed};
 #[cfg(feature = "wgpu")]
 pub use {

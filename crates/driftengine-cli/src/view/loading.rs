@@ -120,13 +120,17 @@ fn a_load_that_is_dropped_does_not_finish_its_bake() {
 
     use driftengine_gpu::{ClusterMesh, model};
 
-    let ((go, wait), (report, baked)) = (channel(), channel());
+    let ((go, wait), (report, shares)) = (channel(), channel());
     drop(Loading::start(String::new(), None, move |progress| {
-        let ball = model::Model::from_mesh("", model::shapes::sphere(3), Default::default());
+        let ball = model::Model::from_mesh("", model::shapes::sphere(4), Default::default());
         wait.recv()?;
-        report.send(ClusterMesh::bake_all(&ball.meshes, progress).is_ok())?;
+        ClusterMesh::bake_all(&ball.meshes, |share| {
+            report.send(share).unwrap();
+            progress(share);
+        })?;
         Err(anyhow!("nobody is listening"))
     }));
     go.send(()).unwrap();
-    assert_eq!(baked.recv().ok(), None);
+    let last = shares.iter().last();
+    assert!(last.is_some_and(|share| share < 1.0), "{last:?}");
 }

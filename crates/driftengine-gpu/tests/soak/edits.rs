@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use driftengine_gpu::{
     AddedModel, ClusterMesh, Scene, SceneError, Wind,
-    model::{Image, Light, LightKind, Material, Texture, shapes},
+    model::{Alpha, Image, Light, LightKind, Material, Texture, shapes},
 };
 use driftengine_testkit::deforming::Kind;
 use fastrand::Rng;
@@ -12,6 +12,7 @@ use glam::{DAffine3, DVec3, Vec4};
 
 /// Of each kind of thing.
 const MOST: usize = 6;
+const ALPHAS: [Alpha; 3] = [Alpha::Opaque, Alpha::Mask(0.5), Alpha::Blend];
 
 /// Edits that use the same kernels as the scene that they start from: a new kernel is not a leak.
 pub struct Editor {
@@ -28,15 +29,19 @@ fn image(random: &mut Rng) -> Image {
 }
 
 impl Editor {
-    /// Adds what stays: a sun, a mesh with extra attributes, and a textured instance that deforms.
+    /// Adds what stays: a sun, a mesh with extra attributes, and a textured instance that deforms
+    /// for each kind of surface.
     pub fn new(scene: &mut Scene, random: &mut Rng) -> Self {
         let meshes = [shapes::sphere(1), Kind::Skinned.mesh(), Kind::Swaying.mesh()];
         let baked = meshes.map(|mesh| Arc::new(ClusterMesh::bake(&mesh).unwrap()));
         let base_color_texture = Some(Texture::new(scene.add_image(image(random)).unwrap()));
-        let material = scene.add_material(&Material { base_color_texture, ..Default::default() });
         scene.add_mesh(baked[2].clone()).unwrap();
         let mesh = scene.add_mesh(baked[1].clone()).unwrap();
-        scene.add_instance(mesh, &[material.unwrap()], DAffine3::IDENTITY).unwrap();
+        for alpha in ALPHAS {
+            let material = Material { base_color_texture, alpha, ..Default::default() };
+            let material = scene.add_material(&material).unwrap();
+            scene.add_instance(mesh, &[material], DAffine3::IDENTITY).unwrap();
+        }
         scene.add_light(&Light::new(LightKind::Directional, 1.0), DAffine3::IDENTITY).unwrap();
         Self { baked, added: AddedModel::default() }
     }
@@ -81,6 +86,7 @@ impl Editor {
             base_color_texture: any(images, random).map(Texture::new),
             roughness: random.f32(),
             two_sided: random.bool(),
+            alpha: random.choice(ALPHAS)?,
             ..Material::default()
         };
         Some(match random.u32(..21) {

@@ -57,16 +57,7 @@ fn survive_damage(name: &str, bytes: &[u8]) -> Vec<usize> {
         }
     };
     assert!(loads(bytes));
-    let mut random = fastrand::Rng::with_seed(1);
-    for _ in 0..2000 {
-        let mut damaged = bytes.to_vec();
-        for _ in 0..random.usize(1..4) {
-            let at = random.usize(..damaged.len());
-            damaged[at] = match random.bool() {
-                true => random.u8(..),
-                false => random.choice(*b"0123456789-e \n/\\").unwrap(),
-            };
-        }
+    for damaged in driftengine_testkit::damaged(bytes, 2000) {
         loads(&damaged);
     }
     (0..bytes.len()).filter(|&length| loads(&bytes[..length])).collect()

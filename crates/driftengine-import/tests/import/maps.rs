@@ -185,3 +185,14 @@ fn ply_takes_uvs_and_textures_from_its_faces() {
     assert!(model.materials.iter().map(|material| material.textures().count()).eq([1, 0, 0]));
     assert!(matches!(&warnings[..], [warning] if warning.contains("`first map.png`")));
 }
+
+#[test]
+fn a_damaged_library_still_gives_a_usable_model() {
+    let library = "newmtl m\nKd 1 0 0\nKs 0.5\nKe 2 2 2\nNs 250\nNi 1.5\nd 0.5\nTr 0.5\nPr 0.25\nPm 1\n\
+        map_Kd -o 0.5 0.25 -s 2 3 1 -clamp on a.png\nmap_d -imfchan r a.png\nbump -bm 0.5 a.png\n";
+    let image = png(&ramp());
+    for library in driftengine_testkit::damaged(library.as_bytes(), 500) {
+        let files = [("a.obj", OBJ.as_bytes()), ("a.mtl", &library), ("a.png", &image)];
+        crate::assert_usable(&import_folder(&files).model);
+    }
+}

@@ -1,0 +1,129 @@
+//! Damage behind a right checksum, in every kind of part: a faulty writer would seal its mistakes.
+
+use std::time::Duration;
+
+use driftengine_cluster::Wish;
+use driftengine_model::{Image, Material, Model, Texture, shapes};
+use driftengine_scene::{CpuScene, Outlook, Scene};
+use driftengine_testkit::damaged;
+use miniz_oxide::deflate::compress_to_vec;
+use pollster::block_on;
+
+use crate::catalogue::{Catalogue, StoredPage};
+use crate::chunk::{self, HEADER_BYTES, Span};
+use crate::{Options, bake};
+
+const ROUNDS: u32 = 300;
+
+/// A textured, animated figure with a table, pages and a previewed image.
+fn figure() -> Vec<u8> {
+    let mut model: Model = shapes::character(3000);
+    model.images = vec![Image::from_fn(72, 68, |x, y| [x as u8, y as u8, 0, 255]).into()];
+    model.materials[0] =
+        Material { base_color_texture: Some(Texture::new(0)), ..Material::default() };
+    bake(&model, &Options { coarse_bytes: 0, ..Options::default() }, |_| {}).unwrap()
+}
+
+fn chunk_at(file: &[u8], span: Span) -> &[u8] {
+    &file[span.offset as usize..][..span.length as usize]
+}
+
+fn catalogue_span(file: &[u8]) -> Span {
+    chunk::read_header(&file[..HEADER_BYTES], file.len() as u64).unwrap()
+}
+
+fn catalogue(file: &[u8]) -> Catalogue {
+    chunk::unpack(chunk_at(file, catalogue_span(file))).unwrap()
+}
+
+fn table(file: &[u8]) -> Vec<StoredPage> {
+    chunk::unpack(chunk_at(file, catalogue(file).meshes[0].table.unwrap())).unwrap()
+}
+
+fn point_header(file: &mut [u8], catalogue: Span) {
+    file[..HEADER_BYTES].copy_from_slice(&chunk::header(catalogue));
+}
+
+/// Appends a catalogue, changed from that of the `sound` file.
+fn reseal(sound: &[u8], file: &mut Vec<u8>, change: impl FnOnce(&mut Catalogue)) {
+    let mut catalogue = catalogue(sound);
+    change(&mut catalogue);
+    let span = Span::append(file, &compress_to_vec(&chunk::to_bytes(&catalogue), 0));
+    point_header(file, span);
+}
+
+/// Streams all of a file into a scene. `None` if anything refuses it.
+fn stream(bytes: Vec<u8>) -> Option<()> {
+    // A scene takes the types of the library, and this is another build of it.
+    let file = block_on(driftengine_file::DriftFile::open(bytes)).ok()?;
+    file.model().bounds_of(&file.model().pose(Some((0, 0.2))));
+    let whole = block_on(file.read_mesh(0)).map(|mesh| mesh.to_mesh());
+    let (mut scene, mut arrays) = (Scene::new(1 << 27), CpuScene::default());
+    scene.add_file(&block_on(file.read_coarse()).ok()?).ok()?;
+    let watcher = scene.watcher();
+    for _ in 0..2 {
+        let wishes = (0..scene.page_numbers()).map(|page| Wish { page, urgency: 1 });
+        watcher.expect(Outlook::default()).send(wishes.collect());
+        while scene.is_loading() {
+            scene.wait_for_reads(Duration::from_secs(1));
+            arrays.sync(&mut scene);
+        }
+    }
+    (whole.is_ok() && scene.streaming_failure().is_none()).then_some(())
+}
+
+/// Damages the chunk at `span`, inflated if it `is_record`. `point` makes the file use the new one.
+fn fuzz(sound: &[u8], span: Span, is_record: bool, point: impl Fn(&mut Vec<u8>, Span)) {
+    let chunk = chunk_at(sound, span);
+    let contents = if is_record { chunk::inflate(chunk, 1 << 20).unwrap() } else { chunk.to_vec() };
+    let is_taken = |contents: &Vec<u8>| {
+        let mut file = sound.to_vec();
+        let chunk = if is_record { &compress_to_vec(contents, 0) } else { contents };
+        let span = Span::append(&mut file, chunk);
+        point(&mut file, span);
+        stream(file).is_some()
+    };
+    assert!(is_taken(&contents));
+    assert!(damaged(&contents, ROUNDS).filter(|contents| !is_taken(contents)).count() > 0);
+}
+
+#[test]
+fn the_catalogue() {
+    let sound = &figure();
+    fuzz(sound, catalogue_span(sound), true, |file, span| point_header(file, span));
+}
+
+#[test]
+fn the_coarse_levels() {
+    let sound = &figure();
+    fuzz(sound, catalogue(sound).coarse, true, |file, span| {
+        reseal(sound, file, |catalogue| catalogue.coarse = span);
+    });
+}
+
+#[test]
+fn a_table() {
+    let sound = &figure();
+    fuzz(sound, catalogue(sound).meshes[0].table.unwrap(), true, |file, span| {
+        reseal(sound, file, |catalogue| catalogue.meshes[0].table = Some(span));
+    });
+}
+
+#[test]
+fn a_page() {
+    let sound = &figure();
+    fuzz(sound, table(sound)[0].span, false, |file, span| {
+        let mut pages = table(sound);
+        pages[0].span = span;
+        let table = Span::append(file, &chunk::pack(&pages));
+        reseal(sound, file, |catalogue| catalogue.meshes[0].table = Some(table));
+    });
+}
+
+#[test]
+fn an_image() {
+    let sound = &figure();
+    fuzz(sound, catalogue(sound).images[0].span.unwrap(), false, |file, span| {
+        reseal(sound, file, |catalogue| catalogue.images[0].span = Some(span));
+    });
+}
