@@ -43,6 +43,12 @@ struct Memory {
     gpu: u64,
 }
 
+impl Memory {
+    fn max(self, other: Self) -> Self {
+        Self { cpu: self.cpu.max(other.cpu), gpu: self.gpu.max(other.gpu) }
+    }
+}
+
 /// An application that never polls its device, and never reads figures, times or picks.
 struct Application {
     gpu: Gpu,
@@ -138,15 +144,10 @@ fn memory_stays_flat() {
         editor.clear(application.renderer.scene_mut());
         application.measure(&mut viewports)
     };
-    let first = lap();
-    let mut most = first;
-    for done in (2..=frames.div_ceil(LAP).max(2)).map(|laps| laps * LAP) {
-        let now = lap();
-        assert!(
-            now.cpu <= first.cpu + SLACK.cpu && now.gpu <= first.gpu + SLACK.gpu,
-            "{first:?} after {LAP} frames, and {now:?} after {done}"
-        );
-        most = Memory { cpu: most.cpu.max(now.cpu), gpu: most.gpu.max(now.gpu) };
-    }
-    println!("{first:?} after {LAP} frames, and at most {most:?} later");
+    // wgpu pools its encoders, whose lists take some laps to reach their longest.
+    let laps = frames.div_ceil(LAP).max(2);
+    let early = (0..laps.div_ceil(10)).map(|_| lap()).reduce(Memory::max).unwrap();
+    let later = (laps.div_ceil(10)..laps).map(|_| lap()).reduce(Memory::max).unwrap();
+    println!("at most {early:?} in the first tenth, and {later:?} later");
+    assert!(later.cpu <= early.cpu + SLACK.cpu && later.gpu <= early.gpu + SLACK.gpu);
 }
