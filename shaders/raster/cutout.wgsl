@@ -28,6 +28,11 @@ fn layer_shift(instance: u32, a: vec3f, b: vec3f, c: vec3f) -> u32 {
     return (bits * 0x9e3779b1u) >> 28u;
 }
 
+// A leaf that is only masked casts all of its shadow or none.
+fn dithers() -> bool {
+    return view.light != 0u && (stencil.cutout.blends || stencil.cutout.transmission > 0.0);
+}
+
 // `near` is any pixel close to the triangle.
 fn begin_triangle(entry_index: u32, triangle: u32, near: vec2i) {
     let entry = entries[entry_index];
@@ -37,7 +42,7 @@ fn begin_triangle(entry_index: u32, triangle: u32, near: vec2i) {
     stencil.cutout = material_cutout(placed_material(placed, cluster.header) & MATERIAL_ADDRESS);
     stencil.areas = corner_areas(triangle_points(placed, present_stance(entry.instance), cluster, corners), vec2f(near));
     stencil.near = near;
-    if view.light != 0u {
+    if dithers() {
         stencil.shift = layer_shift(entry.instance, cluster_position(cluster, corners.x), cluster_position(cluster, corners.y), cluster_position(cluster, corners.z));
     }
     let tint = look_tint(instance_looks[entry.instance]).a;
@@ -69,7 +74,7 @@ fn keeps(pixel: vec2i) -> bool {
         return false;
     }
     let opacity = select(1.0, alpha, stencil.cutout.blends);
-    if view.light != 0u {
+    if dithers() {
         // Filtering the shadow turns the pattern into a shade.
         return opacity * (1.0 - stencil.cutout.transmission) > dither(pixel, stencil.shift);
     }
