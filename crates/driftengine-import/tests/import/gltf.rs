@@ -7,6 +7,7 @@ use glam::{DVec3, Vec3, Vec4};
 use serde_json::{Value, json};
 
 use crate::document::Document;
+use crate::picture::{import_folder, png, ramp};
 use crate::{areas, assert_refused, assert_usable, corners, first_mesh, import, survive_damage};
 
 /// Three primitives: plain, with normals and a material, and with colours.
@@ -272,5 +273,22 @@ pub fn survive_extreme_numbers(mut document: Document) {
                 assert_usable(&imported.model);
             }
         }
+    }
+}
+
+#[test]
+fn a_windows_path_to_a_texture_is_followed() {
+    let mut document = Document::triangle();
+    let uvs = document.floats(&[[0.0; 2]; 3]);
+    document.primitive()["attributes"]["TEXCOORD_0"] = uvs.into();
+    document.primitive()["material"] = 0.into();
+    document.json["materials"] =
+        json!([{"pbrMetallicRoughness": {"baseColorTexture": {"index": 0}}}]);
+    document.json["textures"] = json!([{"source": 0}]);
+    for uri in ["maps\\wood.png", "C:\\art\\Maps\\WOOD.PNG"] {
+        document.json["images"] = json!([{"uri": uri}]);
+        let imported =
+            import_folder(&[("a.glb", &document.glb()), ("maps/wood.png", &png(&ramp()))]);
+        assert_eq!(imported.model.images, [ramp().into()], "{uri}: {:?}", imported.warnings);
     }
 }

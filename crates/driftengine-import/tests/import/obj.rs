@@ -114,3 +114,13 @@ fn faults_are_named() {
         assert_refused("bad.obj", format!("{TRIANGLE}{rest}"), cause);
     }
 }
+
+#[test]
+fn a_mesh_may_have_65536_materials_and_no_more() {
+    let file = |count: u32| {
+        let faces: String = (0..count).map(|at| format!("usemtl m{at}\nf 1 2 3\n")).collect();
+        format!("v 0 0 0\nv 1 0 0\nv 0 1 0\n{faces}")
+    };
+    assert_eq!(import("a.obj", file(1 << 16)).model.meshes[0].materials.len(), 1 << 16);
+    assert_refused("a.obj", file((1 << 16) + 1), "more than 65536 materials");
+}
