@@ -57,7 +57,7 @@ fn stream(bytes: Vec<u8>) -> Option<()> {
     // A scene takes the types of the library, and this is another build of it.
     let file = block_on(driftengine_file::DriftFile::open(bytes)).ok()?;
     file.model().bounds_of(&file.model().pose(Some((0, 0.2))));
-    let whole = block_on(file.read_mesh(0)).map(|mesh| mesh.to_mesh());
+    let whole = block_on(file.read_mesh(0)).map(|mesh| mesh.to_mesh()).and(block_on(file.check()));
     let (mut scene, mut arrays) = (Scene::new(1 << 27), CpuScene::default());
     scene.add_file(&block_on(file.read_coarse()).ok()?).ok()?;
     let watcher = scene.watcher();
@@ -84,7 +84,8 @@ fn fuzz(sound: &[u8], span: Span, is_record: bool, point: impl Fn(&mut Vec<u8>, 
         stream(file).is_some()
     };
     assert!(is_taken(&contents));
-    assert!(damaged(&contents, ROUNDS).filter(|contents| !is_taken(contents)).count() > 0);
+    let refused = damaged(&contents, ROUNDS).filter(|contents| !is_taken(contents)).count();
+    assert!(refused > ROUNDS as usize / 10, "only {refused} were refused");
 }
 
 #[test]

@@ -9,7 +9,7 @@ use glam::Affine3A;
 
 /// What the poses of any file may take.
 const ALLOWANCE: u64 = 256 << 20;
-/// What each of its bytes adds: about as much as it can inflate to.
+/// What each of its bytes adds.
 const EXPANSION: u64 = 1024;
 
 /// A file's instances have more joints and morph weights than one of its length may.

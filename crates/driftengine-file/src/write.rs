@@ -85,8 +85,12 @@ pub fn bake(
 
     let coarse = Coarse { meshes: coarse_meshes, images: previews };
     let coarse = Span::append(&mut file, &chunk::pack(&coarse));
-    // Outlining poses the model, so this cannot wait for the rest of the catalogue.
-    poses::check(model, &records, (file.len() + chunk::pack(&model.nodes).len()) as u64)?;
+    // Outlining poses the model, so this cannot wait for the whole catalogue.
+    let fits = |more: usize| poses::check(model, &records, (file.len() + more) as u64);
+    fits(0).or_else(|_| {
+        let Model { nodes, skins, animations, .. } = model;
+        fits([chunk::pack(nodes), chunk::pack(skins), chunk::pack(animations)].concat().len())
+    })?;
 
     let outlined = |(entry, mesh): (&ModelMesh, _)| ModelMesh {
         name: entry.name.clone(),

@@ -32,6 +32,9 @@ fn a_false_count_allocates_next_to_nothing() {
         Counting::take_peak_bytes();
         let error = load_bytes(name, &bytes).unwrap_err();
         let peak = Counting::take_peak_bytes();
+        let cause =
+            if name == "a.gltf" { "unpacks to more than".into() } else { CLAIMED.to_string() };
+        assert!(error.to_string().contains(&cause), "{error}");
         assert!(peak < 16 << 20, "{peak} bytes before \"{error}\"");
     }
 }

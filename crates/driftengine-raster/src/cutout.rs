@@ -56,5 +56,6 @@ pub fn keeps(view: &View, scene: &CpuScene, entry: Entry, triangle: u32, pixel: 
     let shift = || layer_shift(entry.instance, corners.map(|corner| cluster.position(corner)));
     // Filtering a shadow turns the dither into a shade.
     let casts = || opacity * (1.0 - cutout.transmission) > dither(pixel, shift());
-    alpha >= cutout.cutoff && if view.light != 0 { casts() } else { opacity > 0.0 }
+    let dithers = view.light != 0 && (cutout.blends || cutout.transmission > 0.0);
+    alpha >= cutout.cutoff && if dithers { casts() } else { opacity > 0.0 }
 }

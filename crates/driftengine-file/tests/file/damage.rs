@@ -3,7 +3,7 @@
 use std::{io, ops::Range};
 
 use driftengine_file::{DriftFile, FileError, PageSource, Part, Reply};
-use miniz_oxide::deflate::compress_to_vec;
+use miniz_oxide::{deflate::compress_to_vec, inflate::decompress_to_vec};
 use pollster::block_on;
 
 use crate::{read_whole, versions::FILES};
@@ -79,6 +79,26 @@ fn a_false_count_is_refused_before_any_item_is_read() {
     let record = [&[0xff, 0xff, 0xff, 0xff, 0x0f][..], &[0; 700]].concat();
     let error = read_whole(with_catalogue(&record)).unwrap_err().to_string();
     assert!(error.ends_with("a list has more items than there are bytes"), "{error}");
+}
+
+/// A faulty writer would give its mistakes good checksums.
+#[test]
+fn a_wrong_catalogue_with_a_right_checksum_never_panics() {
+    let catalogue = decompress_to_vec(&FILE[catalogue_start()..]).unwrap();
+    let is_refused = |&(at, change): &(usize, u8)| {
+        let mut changed = catalogue.clone();
+        changed[at] ^= change;
+        let bytes = with_catalogue(&changed);
+        let read = block_on(async {
+            let file = DriftFile::open(bytes).await?;
+            file.model().bounds_of(&file.model().pose(Some((0, 0.2))));
+            file.check().await
+        });
+        read.is_err()
+    };
+    assert!(!is_refused(&(0, 0)));
+    let changes = (0..catalogue.len()).map(|at| (at, [1, 0x7f, 0x80][at % 3]));
+    assert!(changes.filter(is_refused).count() > 200);
 }
 
 /// Serves the catalogue, and then fails in one of three ways.

@@ -2,7 +2,7 @@
 
 use driftengine_pass::{Recorder, Timer};
 use driftengine_raster::{
-    Drawing, DrawingOptions, DrawingPass, LargeTriangles, Pixel, Subject, Writes,
+    Drawing, DrawingError, DrawingOptions, DrawingPass, LargeTriangles, Pixel, Subject, Writes,
 };
 use driftengine_testkit::{Gpu, Tier, gpu_with, read, submit};
 
@@ -72,4 +72,22 @@ fn a_cameras_queues_grow_until_it_draws_what_the_twin_does() {
 #[test]
 fn so_do_those_of_many_lights() {
     settle(&EXACT_LIGHTS[1], Writes::Depths);
+}
+
+#[test]
+fn a_number_of_views_that_the_buffer_cannot_take_is_refused() {
+    let (gpu, case) = (&driftengine_testkit::gpu(Tier::Portable), &EXACT[1]);
+    let (pass, (scene, buffers)) =
+        (DrawingPass::new(&gpu.device, Tier::Portable), &case.upload(gpu));
+    for (writes, count) in [(Writes::Ids, 0), (Writes::Ids, 2), (Writes::Depths, 65)] {
+        let views = &vec![case.views[0]; count];
+        let subject = Subject { scene, buffers, views, lod_error: 0.0, size: case.size };
+        let large = LargeTriangles::Tiles;
+        let options = DrawingOptions { writes, large, occlusion: true, queue_length: None };
+        let refusal = Drawing::default().prepare(&pass, subject, options);
+        assert!(
+            matches!(refusal, Err(DrawingError::Views(found)) if found == count),
+            "{refusal:?}"
+        );
+    }
 }
