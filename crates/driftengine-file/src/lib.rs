@@ -27,7 +27,7 @@ mod chunk;
 mod disk;
 mod error;
 #[cfg(all(test, feature = "bake"))]
-mod fuzz;
+mod forged;
 mod image;
 mod outline;
 mod page;

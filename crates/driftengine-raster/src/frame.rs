@@ -5,8 +5,9 @@ use std::{
     sync::{Mutex, OnceLock, PoisonError},
 };
 
-use driftengine_cull::view::MAX_VIEWS;
-use driftengine_cull::{Cull, CullInputs, CullPass, Phase, View, layout::Surfaces};
+use driftengine_cull::{
+    Cull, CullInputs, CullPass, Phase, View, layout::Surfaces, view::MAX_VIEWS,
+};
 use driftengine_depth::{GpuPyramid, PyramidError, PyramidPass, PyramidSource};
 use driftengine_pass::{
     Cover, Recorder, Tier,

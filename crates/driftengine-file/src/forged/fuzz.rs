@@ -1,4 +1,4 @@
-//! Damage behind a right checksum, in every kind of part: a faulty writer would seal its mistakes.
+//! Seeded damage in every kind of part.
 
 use std::time::Duration;
 
@@ -9,8 +9,8 @@ use driftengine_testkit::damaged;
 use miniz_oxide::deflate::compress_to_vec;
 use pollster::block_on;
 
-use crate::catalogue::{Catalogue, StoredPage};
-use crate::chunk::{self, HEADER_BYTES, Span};
+use super::{catalogue, catalogue_span, chunk_at, point_header, reseal, reseal_table, table};
+use crate::chunk::{self, Span};
 use crate::{Options, bake};
 
 const ROUNDS: u32 = 300;
@@ -22,34 +22,6 @@ fn figure() -> Vec<u8> {
     model.materials[0] =
         Material { base_color_texture: Some(Texture::new(0)), ..Material::default() };
     bake(&model, &Options { coarse_bytes: 0, ..Options::default() }, |_| {}).unwrap()
-}
-
-fn chunk_at(file: &[u8], span: Span) -> &[u8] {
-    &file[span.offset as usize..][..span.length as usize]
-}
-
-fn catalogue_span(file: &[u8]) -> Span {
-    chunk::read_header(&file[..HEADER_BYTES], file.len() as u64).unwrap()
-}
-
-fn catalogue(file: &[u8]) -> Catalogue {
-    chunk::unpack(chunk_at(file, catalogue_span(file))).unwrap()
-}
-
-fn table(file: &[u8]) -> Vec<StoredPage> {
-    chunk::unpack(chunk_at(file, catalogue(file).meshes[0].table.unwrap())).unwrap()
-}
-
-fn point_header(file: &mut [u8], catalogue: Span) {
-    file[..HEADER_BYTES].copy_from_slice(&chunk::header(catalogue));
-}
-
-/// Appends a catalogue, changed from that of the `sound` file.
-fn reseal(sound: &[u8], file: &mut Vec<u8>, change: impl FnOnce(&mut Catalogue)) {
-    let mut catalogue = catalogue(sound);
-    change(&mut catalogue);
-    let span = Span::append(file, &compress_to_vec(&chunk::to_bytes(&catalogue), 0));
-    point_header(file, span);
 }
 
 /// Streams all of a file into a scene. `None` if anything refuses it.
@@ -114,10 +86,7 @@ fn a_table() {
 fn a_page() {
     let sound = &figure();
     fuzz(sound, table(sound)[0].span, false, |file, span| {
-        let mut pages = table(sound);
-        pages[0].span = span;
-        let table = Span::append(file, &chunk::pack(&pages));
-        reseal(sound, file, |catalogue| catalogue.meshes[0].table = Some(table));
+        reseal_table(sound, file, |pages| pages[0].span = span);
     });
 }
 
